@@ -2,13 +2,20 @@ PYTHON ?= python3
 # Passed on to Snakemake, such as ARGS="--config data_dir=/data offline=True".
 ARGS ?=
 
-.PHONY: all test lint benchmark
+.PHONY: all test test-oldest lint benchmark
 
 all: .venv
 	.venv/bin/snakemake all --cores all $(ARGS)
 
 test: .venv
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+# On the lower bounds of pyproject.toml. They have wheels for Python 3.11.
+test-oldest:
+	$(PYTHON) -m venv --clear .venv/oldest
+	sed -nE '/^dependencies/,/^]/s/ *"([a-z-]+).*>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv/oldest/bounds.txt
+	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/bounds.txt --editable ".[dev]"
+	.venv/oldest/bin/pytest
 
 lint: .venv
 	.venv/bin/ruff check .
@@ -19,6 +26,10 @@ lint: .venv
 
 benchmark: .venv
 	.venv/bin/python benchmarks/run.py $(ARGS)
+
+# Needs Graphviz. `key` is an input of every rule, and would hide the rest.
+docs/rules.svg: .venv Snakefile $(wildcard rules/*)
+	.venv/bin/snakemake dct_dpa demo --rulegraph | dot -Gnodesep=0.15 -Granksep=0.25 | gvpr -c 'N[label=="key"]{delete($$G,$$)}' | dot -Tsvg >$@
 
 .venv: .venv/installed
 

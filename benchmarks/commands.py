@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cohort import write_cohort
 from features import Row
-from subband.papers.registry import PAPERS
+from subband.papers.planning import PAPERS
 from subband.report.tables import read_csv
 
 CORES = "2"
@@ -55,7 +55,7 @@ def _require_same_scores(out: Path, printed: str) -> None:
     """A race counts only if both did the same work."""
     ours = {
         f"{row['features']} {row['classifier']}": row["value"]
-        for row in read_csv(out / "scores.csv")
+        for row in read_csv(out / "scores.csv").to_dict("records")
         if (row["protocol"], row["metric"]) == ("leak_free", "balanced_accuracy")
     }
     for name, _, theirs in (line.rpartition(" ") for line in printed.splitlines()):

@@ -1,7 +1,9 @@
 rule overview:
     """The report on what was asked for, and on what earlier runs made with the same settings."""
     input:
-        wiring.report,
+        sections=asked_sections,
+        templates=TEMPLATES,
+        key=key("overview", asked_sections),
     output:
         report=report("results/report.html", category="Report", labels={"result": "report"}),
         images="results/images.html",
@@ -10,6 +12,8 @@ rule overview:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        covered=covered_sections,
     script:
         "../scripts/jobs/overview.py"
 
@@ -17,8 +21,12 @@ rule overview:
 rule results_page:
     """The manual's page of results. Needs all the data."""
     input:
-        "results/report.html",
-        "results/comparison/scores.csv",
+        sections=[f"work/{analysis.folder}/report_section.json" for analysis in PUBLIC],
+        data=[f"work/{analysis.folder}/has_data" for analysis in PUBLIC],
+        scores="results/comparison/scores.csv",
+        heat_map="results/comparison/heat_map.png",
+        templates=TEMPLATES,
+        key=key("results_page"),
     output:
         page="docs/results.md",
         chart="docs/results.png",

@@ -1,39 +1,59 @@
+import json
 import sys
 import time
+from functools import cache
+from math import ceil
 from pathlib import Path
 
 # A clone must run its own code, even where a copy of the package is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
-from subband.papers.registry import PAPERS
-from subband.workflow import sizing
+from subband.code_digests import code_digest
+from subband.cohorts.listing import list_samples, listing_digest
+from subband.comparison.planning import Comparison, compared_methods, why_left_out
+from subband.datasets import phantoms
+from subband.datasets.registry import DATASETS, dataset
+from subband.evaluation.analysis import features_folder, predictions_folder
+from subband.features.cache import code_of
+from subband.features.names import METHODS
+from subband.features.registry import configured, find
+from subband.files import RESOURCES, STUDY_FILES
+from subband.papers import planning
+from subband.validation.cases import CASES
+from subband.workflow import fetching, sizing
 from subband.workflow.failures import causes
-from subband.workflow.scope import last_words
-from subband.workflow.startup import start_up
+from subband.workflow.keys import Keys
+from subband.workflow.startup import is_for_one_study, prepare_jobs, read_config, report_progress
 
 if Path("config.yaml").exists():
 
     configfile: "config.yaml"
 
 
-started = time.time()
-project, wiring = start_up(workflow, config, checkpoints)
+STARTED = time.time()
+SETTINGS, STUDIES = read_config(config)
+PAPERS = {name: planning.PaperAnalysis(name, SETTINGS) for name in planning.PAPERS if not is_for_one_study()}
+COMPARISON = Comparison(SETTINGS, compared_methods(config))
+PUBLIC = [*PAPERS.values(), COMPARISON]
+ANALYSES = {analysis.folder: analysis for analysis in [*PUBLIC, *STUDIES.values()]}
+
 ENVIRONMENT = "../envs/subband.yaml"
+TABLES = Path(config.get("tables") or RESOURCES).absolute()
+TEMPLATES = sorted(RESOURCES.glob("templates/*"))
+FETCHED = set()  # the data sets that this run needs
+
+key = Keys(workflow)
+prepare_jobs(workflow)
 
 
 wildcard_constraints:
-    analysis=r"papers/\w+|studies/[\w-]+|comparison",
+    analysis="|".join(ANALYSES),
     paper="|".join(PAPERS),
-    study="|".join(project.studies),
-    dataset=r"\w+",
-    number=r"\d+",
-    part=r"\d+",
-    parts=r"\d+",
-
-
-onsuccess:
-    print(last_words(project), file=sys.stderr)
-
-
-onerror:
-    print(*causes(Path("logs"), started), sep="\n", file=sys.stderr)
+    study="|".join(STUDIES),
+    dataset="|".join(DATASETS),
+    method="|".join(METHODS),
+    case="|".join(CASES),
+    shard=r"\d+",
+    shards=r"\d+",
+    block=r"\d+",
+    blocks=r"\d+",

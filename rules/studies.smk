@@ -1,7 +1,11 @@
 rule conclude:
     """Score a study, pick its winner and audit its data."""
     input:
-        wiring.planned("conclude", wiring.results),
+        cohorts=cohort_tables,
+        findings="work/studies/{study}/findings.json",
+        features=feature_shards,
+        predictions=prediction_blocks,
+        key=key("conclude"),
     output:
         conclusion="work/studies/{study}/conclusion.json",
         scores=report("results/studies/{study}/scores.csv", category="{study}", labels={"result": "scores"}),
@@ -11,12 +15,16 @@ rule conclude:
         differences="results/studies/{study}/differences.csv",
     log:
         "logs/studies/{study}/conclude.log",
+    benchmark:
+        "logs/studies/{study}/conclude.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=wiring.resource(sizing.scoring_memory),
-        runtime=wiring.resource(sizing.scoring_minutes),
+        mem_mb=by_size(sizing.scoring_memory),
+        runtime=by_size(sizing.scoring_minutes),
+    params:
+        analysis=analysis_of,
     script:
         "../scripts/jobs/conclude.py"
 
@@ -24,18 +32,24 @@ rule conclude:
 rule fit_model:
     """Refit the winner on all training images, and save it."""
     input:
-        "work/studies/{study}/conclusion.json",
-        wiring.planned("fit_model"),
+        cohorts=cohort_tables,
+        features=feature_shards,
+        conclusion="work/studies/{study}/conclusion.json",
+        key=key("fit_model"),
     output:
-        "results/studies/{study}/model.skops",
+        model="results/studies/{study}/model.skops",
     log:
-        "logs/studies/{study}/model.log",
+        "logs/studies/{study}/fit_model.log",
+    benchmark:
+        "logs/studies/{study}/fit_model.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=wiring.resource(sizing.scoring_memory),
-        runtime=wiring.resource(sizing.scoring_minutes),
+        mem_mb=by_size(sizing.scoring_memory),
+        runtime=by_size(sizing.scoring_minutes),
+    params:
+        analysis=analysis_of,
     script:
         "../scripts/jobs/fit_model.py"
 
@@ -43,17 +57,23 @@ rule fit_model:
 rule feature_table:
     """The features as one table."""
     input:
-        wiring.planned("feature_table", wiring.shards),
+        cohorts=cohort_tables,
+        features=feature_shards,
+        key=key("feature_table"),
     output:
-        "results/studies/{study}/features.csv",
+        table="results/studies/{study}/features.csv",
     log:
         "logs/studies/{study}/feature_table.log",
+    benchmark:
+        "logs/studies/{study}/feature_table.tsv"
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=wiring.resource(sizing.scoring_memory),
-        runtime=wiring.resource(sizing.scoring_minutes),
+        mem_mb=by_size(sizing.scoring_memory),
+        runtime=by_size(sizing.scoring_minutes),
+    params:
+        analysis=analysis_of,
     script:
         "../scripts/jobs/feature_table.py"
 
@@ -61,10 +81,13 @@ rule feature_table:
 rule study_report:
     """A study's own pages, and its part of the overall report."""
     input:
-        "work/studies/{study}/conclusion.json",
-        wiring.planned("study_report"),
+        cohorts=cohort_tables,
+        findings="work/studies/{study}/findings.json",
+        conclusion="work/studies/{study}/conclusion.json",
+        templates=TEMPLATES,
+        key=key("study_report"),
     output:
-        section="work/studies/{study}/section.json",
+        section="work/studies/{study}/report_section.json",
         answer="work/studies/{study}/answer.txt",
         report="results/studies/{study}/report.html",
         images="results/studies/{study}/images.html",
@@ -75,5 +98,7 @@ rule study_report:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        analysis=analysis_of,
     script:
         "../scripts/jobs/study_report.py"

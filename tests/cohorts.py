@@ -1,42 +1,49 @@
 """Cohorts without images, for testing what comes after the features."""
 
 import numpy as np
+import pandas as pd
 import yaml
 
-from subband.cohort import Cohort, Sample
+from subband.cohorts.cohort import Cohort
 from subband.evaluation.experiment import Design, Experiment, Pipeline, Plan, Task, each_alone
-from subband.evaluation.in_memory import evaluate
+from subband.evaluation.extraction import Features
+from subband.evaluation.training import evaluate
+from subband.features.sources import TableColumns
 from subband.files import WORKFLOW
-from subband.images.preparation import Preparation
+from subband.sample import Sample
 from subband.settings import Settings
 from subband.step import step
 
 CONFIG = yaml.safe_load((WORKFLOW / "config.yaml").read_text())
-SETTINGS = Settings(**CONFIG)
+SETTINGS = Settings.of(CONFIG)
 
 
-def cohort_of(labels, groups=None):
+def cohort_of(labels, groups=None, **columns):
     groups = range(len(labels)) if groups is None else groups
     samples = [
         Sample(f"{row:05}", "", str(label), str(group))
         for row, (label, group) in enumerate(zip(labels, groups, strict=True))
     ]
-    return Cohort(samples, [], [int(group) for group in groups])
+    return Cohort.of(samples, groups, **columns)
 
 
 def task_of(cohort, **options):
-    return Task("task", "cohort", each_alone(*sorted({sample.label for sample in cohort.samples})), **options)
+    return Task("task", "cohort", each_alone(*cohort.images_by_label), **options)
 
 
 def pipeline(classifier="logistic", reduction=None, **options):
-    return Pipeline(Preparation(), (step("hh"),), step(classifier), reduction, **options)
+    return Pipeline((TableColumns("given", prefix="given:"),), step(classifier), reduction, **options)
 
 
-def run(features, cohort, protocol, chosen, blocks=1):
+def features_of(matrix, cohort):
+    given = pd.DataFrame(np.asarray(matrix, np.float32)).add_prefix("given:")
+    return Features({"cohort": Cohort(pd.concat([cohort.table, given], axis=1))})
+
+
+def run(matrix, cohort, protocol, chosen):
     """The results of one experiment, and the experiment."""
     experiment = Experiment(Design(task_of(cohort), protocol), chosen)
-    matrix = np.asarray(features, np.float32)
-    return evaluate(Plan((experiment,), 0), {"cohort": cohort}, lambda *_: matrix, blocks), experiment
+    return evaluate(Plan((experiment,), 0), features_of(matrix, cohort)), experiment
 
 
 def score(*arguments, metric="balanced_accuracy"):

@@ -59,7 +59,7 @@ def tables(out):
 
 
 def extracted(work, analysis="studies/study", count="images_extracted"):
-    return sum(json.loads(shard.read_text())[count] for shard in (work / "work" / analysis / "features").glob("*.json"))
+    return sum(json.loads(log.read_text())[count] for log in (work / "logs" / analysis / "extract").glob("*.log"))
 
 
 def picture(rng, blur, side=48):

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
 
 from commands import call, subband
 from subband.features.names import METHODS
@@ -13,24 +14,23 @@ from subband.files import PACKAGE, WORKFLOW
 from subband.studies.study import USER_CLASSIFIERS
 
 # A module may import from its own layer's package, and from those before it.
-LAYERS = """transforms images samples features models datasets evaluation report
+LAYERS = """transforms images cohorts features models datasets evaluation report
     studies papers comparison validation workflow launcher"""
 CONDA_NAMES = {"opencv-python-headless": "py-opencv", "matplotlib": "matplotlib-base"}
 
 
-def test_the_conda_environment_has_the_same_libraries_in_the_same_major_versions():
-    pins = dict(
-        pin.split("==") for pin in tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]["dependencies"]
-    )
+def test_the_pinned_and_the_conda_versions_lie_in_the_stated_ranges():
+    project = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]
+    ranges = {each.name.lower(): each.specifier for each in map(Requirement, project["dependencies"])}
+    constraints = (WORKFLOW / "envs/constraints.txt").read_text().lower().replace("_", "-")
+    pins = dict(re.findall(r"(\S+)==(\S+)", constraints))
+    assert [name for name, allowed in ranges.items() if pins[name] not in allowed or "==" in str(allowed)] == []
     environment = yaml.safe_load((WORKFLOW / "envs/subband.yaml").read_text())
-    conda = dict(re.match(r"(\S+) =(\d+)", line).groups() for line in environment["dependencies"])
-    wanted = {
-        CONDA_NAMES.get(name, name): pin.partition(".")[0] for name, pin in pins.items() if "snakemake" not in name
-    }
-    assert conda == wanted | {"python": "3"}
+    conda = dict(line.split(" =") for line in environment["dependencies"])
+    wanted = {CONDA_NAMES.get(name, name): allowed for name, allowed in ranges.items() if "snakemake" not in name}
+    assert set(conda) == {"python", *wanted}
+    assert [name for name, allowed in wanted.items() if conda[name] not in allowed] == []
     assert environment["channels"] == ["conda-forge"]
-    constraints = (WORKFLOW / "envs/constraints.txt").read_text().lower().replace("_", "-").splitlines()
-    assert {f"{name.partition('[')[0]}=={pin}" for name, pin in pins.items()} <= set(constraints)
 
 
 def test_imports_run_one_way():
@@ -38,9 +38,9 @@ def test_imports_run_one_way():
     assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(layers)
     backwards = [
         (f"{path.parent.name}/{path.name}", imported)
-        for path in PACKAGE.glob("*/*.py")
+        for path in PACKAGE.glob("*/**/*.py")
         for imported in re.findall(r"from subband\.(\w+)", path.read_text())
-        if imported in layers[layers.index(path.parent.name) + 1 :]
+        if imported in layers[layers.index(path.relative_to(PACKAGE).parts[0]) + 1 :]
     ]
     assert backwards == []
 

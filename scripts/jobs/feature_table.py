@@ -1,6 +1,6 @@
 from subband.studies.feature_table import write_feature_table
 from subband.workflow.job import current_job
+from subband.workflow.loading import Inputs
 
 with current_job() as job:
-    name = job.wildcards.study
-    write_feature_table(job.output[0], job.project.studies[name], job.project.study_plan(name), job.matrices)
+    write_feature_table(job.output.table, job.params.analysis, Inputs(job).features)

@@ -1,5 +1,7 @@
 from subband.evaluation.folds import save_folds
 from subband.workflow.job import current_job
+from subband.workflow.loading import Inputs
 
 with current_job() as job:
-    save_folds(job.output[0], job.plan, job.cohorts)
+    inputs = Inputs(job)
+    save_folds(job.output.folds, inputs.plan, inputs.cohorts)

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 from subband.files import write_json
 from subband.papers.section import paper_section
 from subband.workflow.job import current_job
+from subband.workflow.overview import load_provenance
 
 with current_job() as job:
-    bench = job.project.bench(job.analysis)
-    write_json(job.output[0], paper_section(job.wildcards.paper, bench, job.plan.cohorts, job.input))
+    files = {Path(file).stem: file for file in (job.input.claims, job.input.readings, *job.input.exhibits)}
+    write_json(job.output.section, paper_section(job.params.analysis, load_provenance(job), files))

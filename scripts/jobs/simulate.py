@@ -1,7 +1,6 @@
-from subband.files import write_json
-from subband.validation.cases import CASES
+from subband.report.tables import write_csv
 from subband.validation.simulation import simulate
 from subband.workflow.job import current_job
 
 with current_job() as job:
-    write_json(job.output[0], simulate(CASES[job.wildcards.case], job.settings))
+    write_csv(job.output.rates, simulate(job.params.case, job.params.settings).to_frame().T.infer_objects())

@@ -1,9 +1,8 @@
-import json
-from pathlib import Path
+import pandas as pd
 
-from subband.report.tables import write_csv
+from subband.report.tables import read_csv, write_csv
 from subband.validation.cases import with_pooled
 from subband.workflow.job import current_job
 
 with current_job() as job:
-    write_csv(job.output[0], with_pooled([json.loads(Path(path).read_bytes()) for path in job.input]))
+    write_csv(job.output.table, with_pooled(pd.concat(map(read_csv, job.input.cases))))

@@ -1,9 +1,16 @@
-from subband.evaluation.folds import block_of, load_folds
-from subband.evaluation.predictions import save_block
+from subband.evaluation.analysis import predictions_folder
+from subband.evaluation.folds import load_folds
+from subband.evaluation.predictions import Predictions, save_predictions
 from subband.evaluation.training import train_block
 from subband.workflow.job import current_job
+from subband.workflow.loading import Inputs, by_folder
 
 with current_job() as job:
-    folds = load_folds(job.work("folds.npz"), job.plan)
-    tested = train_block(job.plan.experiments, folds, block_of(folds, *job.part), job.matrices, job.plan.seed)
-    save_block(job.output[0], tested)
+    inputs, block, blocks = Inputs(job), int(job.wildcards.block) - 1, int(job.wildcards.blocks)
+    folds = load_folds(job.input.folds, inputs.plan, inputs.cohorts)
+    files = by_folder(job.output.predictions, inputs.analysis, "predictions")
+    tested: dict[str, dict[str, Predictions]] = {folder: {} for folder in files}
+    for experiment, predictions in train_block(inputs.plan, folds, inputs.features, block, blocks).items():
+        tested[predictions_folder(inputs.analysis, experiment)][experiment.name] = predictions
+    for folder, (file,) in files.items():
+        save_predictions(file, tested[folder])

@@ -10,6 +10,7 @@ _HOMES = {
     "extract": "subband.features.registry",
     "feature_names": "subband.features.registry",
     "read_image": "subband.images.decoding",
+    "read_scan": "subband.images.decoding",
     "FeatureExtractor": "subband.features.transformer",
     "DiscriminantPower": "subband.models.discriminant_power",
     "IntensityBins": "subband.models.intensity_bins",

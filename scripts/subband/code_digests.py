@@ -8,7 +8,8 @@ from pathlib import Path
 from subband.files import PACKAGE, digest, file_digest
 
 _IMPORT = re.compile(r"^\s*from (subband[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-LIBRARIES = ("numpy", "scipy", "PyWavelets", "opencv-python-headless", "pillow", "pydicom", "scikit-learn")
+LIBRARIES = ("numpy", "scipy", "pandas", "PyWavelets", "opencv-python-headless", "scikit-learn")
+DECODERS = ("pillow", "imagecodecs", "tifffile", "pydicom", "pylibjpeg-openjpeg")
 
 
 @cache
@@ -24,9 +25,9 @@ def code_digest(*roots: str | Path) -> str:
 
 
 @cache
-def library_versions() -> dict[str, str]:
+def library_versions(names: tuple[str, ...] = LIBRARIES + DECODERS) -> dict[str, str]:
     versions = {}
-    for name in LIBRARIES:
+    for name in names:
         try:
             versions[name] = version(name)
         except PackageNotFoundError:  # conda has other names for some

@@ -6,6 +6,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+Value = TypeVar("Value")
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the workflow inside the package; a clone has the package inside the workflow.
@@ -43,6 +46,13 @@ def write_text(path: str | Path, text: str) -> None:
 def write_json(path: str | Path, value: object) -> None:
     """Dataclasses are written as their fields."""
     write_text(path, json.dumps(value, default=vars))
+
+
+def read_json(path: str | Path, kind: type[Value]) -> Value:
+    """What `write_json` wrote, as its type again."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind).validate_python(json.loads(Path(path).read_bytes()))
 
 
 def file_digest(path: str | Path) -> str:

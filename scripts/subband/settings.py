@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from subband.errors import refuse
 from subband.files import RESOURCES
@@ -11,27 +11,17 @@ from subband.files import RESOURCES
 
 @dataclass(frozen=True)
 class Settings:
-    """The keys of config.yaml, which holds their defaults."""
+    """The keys of config.yaml that shape results. A report can show them without giving away a path."""
 
-    data_dir: str
-    cache_dir: str
-    offline: bool
     seed: int
     folds: int
     repeats: int
     draws: int
     shuffles: int
-    backbone: str
-    folds_per_job: int | Literal["auto"]
-    images_per_job: int | Literal["auto"]
-    studies: Mapping[str, Mapping[str, Any]]
-    mirror: str = ""
-    tables: str = ""
 
-    @property
-    def reported(self) -> dict[str, int]:
-        """The settings that shape results, and that a report can show without giving away a path."""
-        return {name: getattr(self, name) for name in ("seed", "folds", "repeats", "draws", "shuffles")}
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> "Settings":
+        return cls(*(config[name] for name in cls.__annotations__))
 
 
 def check_config(config: Mapping[str, Any]) -> None:

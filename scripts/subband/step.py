@@ -1,5 +1,7 @@
 """A named choice with its parameters: a feature method, a reduction or a classifier."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,3 +37,15 @@ def plugin_file(method: str) -> Path | None:
 def with_absolute_plugin(method: str) -> str:
     file = plugin_file(method)
     return f"{file.expanduser().absolute()}:{Step(method).short_name}" if file else method
+
+
+def spelled(name: str, settings: Mapping[str, Any]) -> str:
+    """A name with those of its settings that are set, fit for a file: `hh.level-2.wavelet-db4`."""
+
+    def spelt(value: Any) -> str:
+        if isinstance(value, tuple):
+            return "x".join(map(spelt, value))
+        return re.sub(r"[^\w.-]", "_", f"{value:g}" if isinstance(value, float) else str(value))
+
+    shown = {key: value for key, value in settings.items() if value not in (None, "", ())}
+    return ".".join([name, *(f"{key}-{spelt(value)}" for key, value in shown.items())])

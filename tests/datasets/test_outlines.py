@@ -5,9 +5,9 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from subband.cohort import Sample
 from subband.datasets.outlines import borrowed_outline, breast, breast_only, outline, with_donors, without_outlines
 from subband.images.decoding import decode
+from subband.sample import Sample
 
 
 def film(reach=140):

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 import fake_sources
+from scans import pixels_of
+from subband.cohorts.table import read_records
 from subband.datasets import stare
 from subband.datasets.registry import dataset, dataset_of, load
-from subband.datasets.tables import read_table
 from subband.files import RESOURCES
 from subband.images.decoding import decode, read_image
-from subband.images.preparation import prepare
+from subband.images.preparation import prepared_picture
 
 
 @pytest.mark.parametrize(
@@ -47,8 +48,8 @@ def test_mias_regions_lie_in_tissue(real_data):
 
 def test_stare_diagnoses_pick_the_stand_ins_images(real_data):
     diagnoses = stare.parse_diagnoses((real_data("stare-originals") / "all-mg-codes.txt").read_bytes(), "")
-    images = [row["image"] for row in read_table(RESOURCES / "cohorts/stare.csv")]
-    sheet = {Path(row["image"]).stem: row["label"] for row in read_table(real_data("stare") / "samples.csv")}
+    images = [row["image"] for row in read_records(RESOURCES / "cohorts/stare.csv")]
+    sheet = {Path(row["image"]).stem: row["label"] for row in read_records(real_data("stare") / "samples.csv")}
     assert (len(diagnoses), len(images), len(sheet)) == (402, 397, 133)
     assert {image: diagnoses[image].label for image in images if diagnoses[image].label} == sheet
 
@@ -62,7 +63,7 @@ def test_stare_originals(real_data, mirror):
     samples = {s.image: s for s in mirror.load("stare")["stare_diagnoses"]}
     labels = [samples[f"im{number:04}.ppm"].label for number in (1, 3, 81)]
     assert labels == ["diabetic_retinopathy", "drusen", "normal"]
-    assert {decode(s.path).pixels.shape for s in samples.values()} == {(605, 700, 3)}
+    assert {pixels_of(decode(s.path)).shape for s in samples.values()} == {(605, 700, 3)}
 
 
 def test_sunnybrook_originals_give_the_stand_ins_frames(real_data, mirror):
@@ -70,7 +71,7 @@ def test_sunnybrook_originals_give_the_stand_ins_frames(real_data, mirror):
     with (stand_in / "samples.csv").open() as stream:
         frames = {f"{r['patient']}/IM-0001-{int(r['instance']):04}.dcm": r for r in csv.DictReader(stream)}
     built_in = RESOURCES / "cohorts/sunnybrook.csv"
-    assert {(r["patient"], r["class"], n) for r in read_table(built_in) for n in r["instances"].split()} == {
+    assert {(r["patient"], r["class"], n) for r in read_records(built_in) for n in r["instances"].split()} == {
         (r["patient"], r["label"], r["instance"]) for r in frames.values()
     }
     members = {
@@ -83,6 +84,6 @@ def test_sunnybrook_originals_give_the_stand_ins_frames(real_data, mirror):
     samples = mirror.load("sunnybrook")["sunnybrook"]
     assert (len(samples), len(mirror.site.requests)) == (20, 1)
     for sample in samples:
-        image = prepare(decode(sample.path), sample, dataset("sunnybrook").cohorts["sunnybrook"])
+        image = prepared_picture(sample, dataset("sunnybrook").cohorts["sunnybrook"])
         converted = read_image(stand_in / frames[sample.image]["image"])
         assert np.abs(image - converted).max() <= 1 / 255

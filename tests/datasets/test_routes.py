@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 import fake_sources
-from subband.cohort import Region
 from subband.datasets.registry import DATASETS, dataset, dataset_of, load
 from subband.datasets.tables import read_sources
 from subband.errors import InputError, Unavailable
 from subband.files import RESOURCES, file_digest
 from subband.images.decoding import decode
-from subband.images.preparation import prepare
+from subband.images.preparation import prepared_picture
+from subband.sample import Region
 
 COUNTS = {
     "mias": {"normal": 12, "benign": 12, "malignant": 12},
@@ -51,7 +51,7 @@ def test_a_download_gives_every_cohort_and_happens_once(mirror, name):
     for cohort, samples in cohorts.items():
         assert dataset_of(cohort) == name
         assert Counter(sample.label for sample in samples) == COUNTS[cohort]
-        assert prepare(decode(samples[0].path), samples[0], dataset(name).cohorts[cohort]).std() > 0.01
+        assert prepared_picture(samples[0], dataset(name).cohorts[cohort]).std() > 0.01
     assert set(Counter(mirror.site.requests).values()) == {1}
     mirror.site.requests.clear()
     before = snapshot(mirror.data)
@@ -169,7 +169,7 @@ def test_a_bad_row_of_a_cohort_table_is_named(mirror, row, message):
 def test_sunnybrook_unpacks_only_the_cohorts_frames(mirror):
     samples = mirror.load("sunnybrook")["sunnybrook"]
     assert {str(path) for path in mirror.data.rglob("*.dcm")} == {s.path for s in samples}
-    assert all(decode(s.path).patient == s.patient for s in samples)
+    assert all(decode(s.path).header.tags["PatientID"] == s.patient for s in samples)
 
 
 @pytest.mark.parametrize("name", DATASETS)

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cohorts import cohort_of, task_of
-from subband.cohort import Cohort, Sample
+from subband.cohorts.cohort import Cohort
 from subband.evaluation.experiment import MAJORITY, Design, Experiment, Plan, Protocol, leak_free
 from subband.evaluation.folds import block_of, load_folds, make_folds, save_folds, shuffle_labels
 from subband.evaluation.splits import Holdout, KFold, LeaveOneOut
+from subband.sample import Sample
 
 images = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 11)), min_size=4, max_size=60)
 
@@ -94,7 +96,7 @@ def test_protocols_of_one_task_share_their_draws():
 
 def test_an_image_with_two_findings_is_drawn_once():
     samples = [Sample(name, "", label) for name, label in zip("aabcd", "xyyxy", strict=True)]
-    labels = folds_of(Cohort(samples, [], [0, 0, 1, 2, 3]), Protocol("p", Holdout(0.5), 1)).labels
+    labels = folds_of(Cohort.of(samples, [0, 0, 1, 2, 3]), Protocol("p", Holdout(0.5), 1)).labels
     assert labels.tolist() == [[0, -1, 1, 0, 1]]
 
 
@@ -115,11 +117,20 @@ def test_only_a_shuffle_across_sizes_moves_patients_who_have_no_equal():
 
 
 def test_saved_folds_come_back_and_every_fold_falls_to_one_block(tmp_path):
-    cohort = cohort_of([0, 1] * 10)
-    plan = Plan(tuple(Experiment(Design(task_of(cohort), leak_free(count, 2)), MAJORITY) for count in (3, 4)), 0)
-    save_folds(tmp_path / "folds.npz", plan, {"cohort": cohort})
-    folds = load_folds(tmp_path / "folds.npz", plan)
-    for design in plan.designs:
-        assert (folds[design].test == make_folds(design, cohort, 0).test).all()
+    cohort = cohort_of([0, 1] * 10, [0, 1, *range(2, 11), *range(2, 11)])
+    protocols = (
+        leak_free(3, 2),
+        Protocol("p", LeaveOneOut(False), 2, shuffle="same size"),
+        Protocol("p", Holdout(0.3), 2, selection=4),
+        Protocol("p", Holdout(0.5, (3, 3), "all"), 2),
+    )
+    designs = [Design(task_of(cohort, sizes=(("0", 8),)), each) for each in protocols]
+    designs.append(Design(replace(task_of(cohort, sizes=(("0", 1),)), name="one patient"), leak_free(3, 1)))
+    plan = Plan(tuple(Experiment(design, MAJORITY) for design in designs), 0)
+    save_folds(tmp_path / "folds.csv", plan, {"cohort": cohort})
+    folds = load_folds(tmp_path / "folds.csv", plan, {"cohort": cohort})
+    assert len(folds[designs[-1]]) == 0
+    for design in designs[:-1]:
+        np.testing.assert_equal(vars(folds[design]), vars(make_folds(design, cohort, 0)))
         dealt = np.concatenate([block_of(folds, block, 5)[design] for block in range(5)])
         assert sorted(dealt) == list(range(len(folds[design])))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -15,7 +16,7 @@ from subband.validation.simulation import simulate
 
 def predictions_of(truth, scores):
     zeros = np.zeros(len(truth), int)
-    return Predictions(np.arange(len(truth)), zeros, zeros, np.array(truth), np.array(scores, float))
+    return Predictions(np.arange(len(truth)), zeros, zeros, np.array(truth), np.array(scores, float), zeros)
 
 
 def values_of(truth, scores, metric, groups=None, positive=1):
@@ -77,8 +78,8 @@ def test_a_perfect_score_beats_chance_only_with_enough_patients(per_class, wins)
     truth = np.arange(2 * per_class) % 2
     tally = Tally(predictions_of(truth, np.eye(2)[truth]), np.arange(len(truth)))
     judged = against_chance(values_of(truth, np.eye(2)[truth], HEADLINE), tally)
-    assert judged["beats_chance"] == wins
-    assert judged["score"].low < 0.9 < judged["score"].value
+    assert judged.beats_chance == wins
+    assert judged.score.low < 0.9 < judged.score.value
 
 
 def test_the_interval_of_a_high_score_on_small_classes_reaches_above_it():
@@ -98,7 +99,7 @@ def test_each_repeat_can_be_scored_alone():
     results, experiment = run(
         np.random.default_rng(0).normal(size=(40, 3)), cohort_of(labels), leak_free(5, 4), pipeline()
     )
-    each = results.predictions(experiment)
+    each = results.predictions[experiment]
     expected = [np.mean((each.predicted == each.truth)[each.repeat == repeat]) for repeat in range(4)]
     assert results.per_repeat(experiment, "accuracy") == pytest.approx(expected)
 
@@ -125,7 +126,7 @@ def test_with_many_small_classes_guessing_loses_and_knowing_wins(classes, per_cl
     def wins(scores):
         tally = Tally(predictions_of(truth, scores), groups)
         values = corrected([tally], winners([tally], resampling), HEADLINE, resampling)
-        return against_chance(values, tally)["beats_chance"]
+        return against_chance(values, tally).beats_chance
 
     assert sum(wins(rng.random((len(truth), classes))) for _ in range(60)) <= 3
     assert wins(np.eye(classes)[truth])
@@ -137,12 +138,12 @@ def test_a_class_that_the_test_split_lacks_is_left_out_of_the_mean():
     predictions = replace(predictions_of(labels[tested], np.eye(3)[[0, 2] * 5 + [1, 1]]), row=groups[tested])
     tally = Tally(predictions, groups)
     judged = against_chance(tally.metric(HEADLINE, resample_patients(groups, labels, 0, tested)), tally)
-    assert (judged["score"].value, judged["chance"]) == pytest.approx((5 / 6, 0.5))
+    assert (judged.score.value, judged.chance) == pytest.approx((5 / 6, 0.5))
 
 
 def test_the_whole_procedure_on_a_few_simulated_cohorts():
     null = [simulate(Case(signal, ratio, 30, 5), SETTINGS) for signal in ("none", "patient") for ratio in (1, 4)]
-    pooled = with_pooled(null)[-1]
+    pooled = with_pooled(pd.DataFrame(null)).iloc[-1]
     assert pooled["cohorts"] == 20
     assert pooled["beats_chance"] <= 0.1
     assert pooled["coverage"] >= 0.9

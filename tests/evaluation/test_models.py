@@ -6,7 +6,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from subband import DiscriminantPower
-from subband.models.building import CLASSIFIERS, Problem, build_classifier
+from subband.models.building import CLASSIFIERS, Problem, build_pipeline
 from subband.models.classifiers import ClassCore, KernelSVM
 from subband.models.discriminant_power import discriminant_power
 from subband.models.standardiser import Standardiser
@@ -53,7 +53,7 @@ def test_class_cores_average_scipys_distance_over_levels(distance):
 def test_the_intersection_neighbour_has_the_largest_overlap():
     histograms = RNG.dirichlet(np.ones(20), 90)
     nearest = np.minimum(histograms[60:, None], histograms[:60]).sum(axis=2).argmax(axis=1)
-    classifier = build_classifier(step("knn_intersection"), Problem(60, 20, 0), balanced=False)
+    classifier = build_pipeline([step("knn_intersection")], Problem(60, 20, 0))
     assert (classifier.fit(histograms[:60], LABELS[:60]).predict(histograms[60:]) == LABELS[nearest]).all()
 
 
@@ -69,7 +69,7 @@ def test_every_classifier_finds_a_rare_class(name):
     labels = (np.arange(400) % 20 == 0).astype(int)
     features = np.random.default_rng(1).normal(size=(400, 2)) + 4 * labels[:, None]
     scores = (
-        build_classifier(step(name), Problem(200, 2, 0), True)
+        build_pipeline([step(name, balanced=True)], Problem(200, 2, 0))
         .fit(features[:200], labels[:200])
         .predict_proba(features[200:])
     )

@@ -9,9 +9,9 @@ import pytest
 
 from subband.errors import InputError
 from subband.features import embedding
-from subband.features.registry import extract, feature_names, probe_image
+from subband.features.registry import extract, feature_names, find, probe_image
 
-needs_torch = pytest.mark.skipif(not embedding.installed(), reason="the embedding extra is not installed")
+needs_torch = pytest.mark.skipif(not find("embedding").is_installed, reason="the embedding extra is not installed")
 MEAN, DEVIATION = [0.4, 0.5, 0.6], [0.2, 0.3, 0.4]
 
 

@@ -13,6 +13,7 @@ import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
+from scans import pixels_of
 from subband.errors import InputError
 from subband.images.decoding import decode, read_image
 
@@ -49,8 +50,8 @@ def test_lossless_formats_give_the_levels_over_255(put, texture, name):
 def test_content_decides_the_format(put, texture):
     pixels = texture()
     scan = decode(put("a.png", pixels, format="JPEG", quality=95))
-    assert scan.format == "JPEG"
-    assert_allclose(scan.levels(), pixels, atol=8)
+    assert scan.header.format == "JPEG"
+    assert_allclose(scan.levels()[0], pixels, atol=8)
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif"])
@@ -66,25 +67,25 @@ def test_a_palette_is_looked_up(tmp_path, suffix):
     picture = PIL.Image.fromarray(np.uint8([[0, 1, 2]]))
     picture.putpalette([200, 200, 200, 10, 10, 10, 255, 0, 0])
     picture.save(path := tmp_path / f"a.{suffix}")
-    assert_allclose(decode(path).levels(), [[200, 10, 0.299 * 255]], rtol=1e-6)
+    assert_allclose(decode(path).levels()[0], [[200, 10, 0.299 * 255]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif"])
 def test_hidden_pixels_are_black_but_uniform_alpha_is_dropped(put, name):
-    assert decode(put(name, np.uint8([[[200, 255], [200, 0]]]))).levels().tolist() == [[200, 0]]
-    assert decode(put(name, np.uint8([[[200, 0], [100, 0]]]))).levels().tolist() == [[200, 100]]
+    assert decode(put(name, np.uint8([[[200, 255], [200, 0]]]))).levels()[0].tolist() == [[200, 0]]
+    assert decode(put(name, np.uint8([[[200, 0], [100, 0]]]))).levels()[0].tolist() == [[200, 100]]
 
 
 @pytest.mark.parametrize("suffix", ["tif", "jpg"])
 def test_cmyk(tmp_path, suffix):
     PIL.Image.new("CMYK", (8, 8), (255, 0, 0, 51)).save(path := tmp_path / f"a.{suffix}")
-    assert_allclose(decode(path).pixels[0, 0], [0, 204, 204], atol=2)
+    assert_allclose(pixels_of(decode(path))[0, 0], [0, 204, 204], atol=2)
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif", "a.pbm", "a.bmp"])
 def test_one_bit(put, name):
     scan = decode(put(name, np.array([[True, False]])))
-    assert (scan.depth, scan.grey().tolist()) == ("1-bit", [[1, 0]])
+    assert (scan.header.depth, scan.grey().tolist()) == ("1-bit", [[1, 0]])
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".pnm"])
@@ -92,8 +93,8 @@ def test_one_bit(put, name):
 def test_sixteen_bits_keep_every_level(put, suffix, pixels):
     stored = pixels[..., ::-1] if pixels.ndim == 3 else pixels
     scan = decode(put(f"a{suffix}", cv2.imencode(suffix, stored)[1].tobytes()))
-    assert (scan.depth, scan.full_scale) == ("16-bit", 65535)
-    assert_array_equal(scan.pixels, pixels)
+    assert (scan.header.depth, scan.full_scale) == ("16-bit", 65535)
+    assert_array_equal(pixels_of(scan), pixels)
 
 
 def test_eight_and_sixteen_bits_share_a_scale(put, texture):
@@ -110,18 +111,18 @@ def test_signed_and_float_values_keep_their_units(put, dtype, write):
 
 def test_tiff_layouts(put, texture):
     planes = tiff(np.moveaxis(DEEP_COLOUR, 2, 0), photometric="rgb", planarconfig="separate")
-    assert_array_equal(decode(put("a.tif", planes)).pixels, DEEP_COLOUR)
-    assert_array_equal(decode(put("a.tif", tiff(DEEP, photometric="miniswhite"))).pixels, 65535 - DEEP)
-    assert_array_equal(decode(put("a.tif", tiff(DEEP, bigtiff=True, tile=(16, 16)))).pixels, DEEP)
+    assert_array_equal(pixels_of(decode(put("a.tif", planes))), DEEP_COLOUR)
+    assert_array_equal(pixels_of(decode(put("a.tif", tiff(DEEP, photometric="miniswhite")))), 65535 - DEEP)
+    assert_array_equal(pixels_of(decode(put("a.tif", tiff(DEEP, bigtiff=True, tile=(16, 16))))), DEEP)
     colour = np.full((16, 16, 3), (200, 100, 50), np.uint8)
-    assert_allclose(decode(put("a.tif", tiff(colour, compression="jpeg"))).pixels, colour, atol=2)
+    assert_allclose(pixels_of(decode(put("a.tif", tiff(colour, compression="jpeg")))), colour, atol=2)
 
 
 def test_a_tiff_thumbnail_is_no_frame(tmp_path):
     with tifffile.TiffWriter(path := tmp_path / "a.tif") as writer:
         writer.write(DEEP[::4, ::4], subfiletype=1)
         writer.write(DEEP)
-    assert_array_equal(decode(path).pixels, DEEP)
+    assert_array_equal(pixels_of(decode(path)), DEEP)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_a_tiff_thumbnail_is_no_frame(tmp_path):
 )
 def test_a_pgm_states_its_own_white(put, content, white):
     scan = decode(put("a.pgm", content))
-    assert (scan.levels().tolist(), scan.full_scale) == ([[1, white]], white)
+    assert (scan.levels()[0].tolist(), scan.full_scale) == ([[1, white]], white)
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
@@ -145,7 +146,7 @@ def test_orientation_is_as_a_viewer_shows_it(put, texture, name, orientation):
     exif[274] = orientation
     path = put(name, texture(), exif=exif)
     with path.open("rb") as stream:
-        assert_array_equal(decode(path).pixels, PIL.ImageOps.exif_transpose(PIL.Image.open(stream)))
+        assert_array_equal(pixels_of(decode(path)), PIL.ImageOps.exif_transpose(PIL.Image.open(stream)))
 
 
 def test_channels(put):
@@ -156,7 +157,7 @@ def test_channels(put):
 
 def test_arrays(put):
     assert_array_equal(read_image(put("a.npy", npy(DEEP[None]))), DEEP / np.float32(65535))
-    assert_array_equal(decode(put("a.npy", npy(np.asfortranarray(DEEP)))).pixels, DEEP)
+    assert_array_equal(pixels_of(decode(put("a.npy", npy(np.asfortranarray(DEEP))))), DEEP)
     assert read_image(put("a.npy", npy(np.full((2, 2, 3), 255, np.uint8)))).tolist() == [[1, 1], [1, 1]]
 
 
@@ -220,7 +221,7 @@ def test_the_pixel_limit_needs_only_the_header(put, side):
 
 
 def test_a_full_size_mammogram_is_within_the_limit(put):
-    assert decode(put("a.pgm", np.zeros((5928, 4728), np.uint8))).pixels.shape == (5928, 4728)
+    assert pixels_of(decode(put("a.pgm", np.zeros((5928, 4728), np.uint8)))).shape == (5928, 4728)
 
 
 def test_threads_get_the_same_pixels(put, dicom):
@@ -233,7 +234,7 @@ def test_threads_get_the_same_pixels(put, dicom):
 
 def test_a_picture_loads_no_slow_library(put):
     code = (
-        "import sys, subband.samples.listing, subband.samples.intake, subband.images.decoding as d;"
+        "import sys, subband.cohorts.listing, subband.images.decoding as d;"
         "d.decode(sys.argv[1]);"
         "print({'pydicom', 'pandas', 'scipy', 'tifffile', 'openpyxl'} & set(sys.modules))"
     )

@@ -1,11 +1,13 @@
 import io
 
+import imagecodecs
 import numpy as np
 import pydicom
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from pydicom import uid
 
+from scans import pixels_of
 from subband.errors import InputError
 from subband.images.decoding import decode, read_image
 
@@ -24,7 +26,7 @@ def test_slope_and_intercept(put, dicom, syntax):
     if syntax:
         dataset.compress(syntax)
     scan = decode(put("IM0001", dataset))
-    assert (scan.format, scan.depth, scan.patient) == ("DICOM", "16-bit", "007")
+    assert (scan.header.format, scan.header.depth, scan.header.tags["PatientID"]) == ("DICOM", "16-bit", "007")
     assert_array_equal(scan.grey(), STORED * 2.0 - 1024)
 
 
@@ -39,6 +41,33 @@ def test_slope_and_intercept(put, dicom, syntax):
 )
 def test_monochrome1_is_inverted_over_the_stored_range(put, dicom, stored, bits, tags, expected):
     assert read_image(put("a.dcm", dicom(stored, "MONOCHROME1", bits, **tags))).tolist() == [expected]
+
+
+def encapsulated(dataset, syntax, frame):
+    dataset.file_meta.TransferSyntaxUID = syntax
+    dataset.PixelData = pydicom.encaps.encapsulate([bytes(frame)])
+    return dataset
+
+
+@pytest.mark.parametrize(
+    ("syntax", "encode", "error"),
+    [
+        (uid.JPEGLosslessSV1, lambda pixels: imagecodecs.jpeg8_encode(pixels, lossless=True, bitspersample=12), 0),
+        (uid.JPEGExtended12Bit, lambda pixels: imagecodecs.jpeg8_encode(pixels, 100, bitspersample=12), 2),
+        (uid.JPEGLSLossless, imagecodecs.jpegls_encode, 0),
+    ],
+)
+def test_jpeg_compressions(put, dicom, syntax, encode, error):
+    frame = encode(STORED)
+    assert_allclose(read_image(put("a.dcm", encapsulated(dicom(STORED, bits=12), syntax, frame))), STORED, atol=error)
+    with pytest.raises(InputError, match="truncated"):
+        decode(put("a.dcm", encapsulated(dicom(STORED, bits=12), syntax, frame[:-200])))
+
+
+def test_colour_jpeg_is_converted_once(put, dicom):
+    colour = np.full((16, 16, 3), (200, 100, 50), np.uint8)
+    dataset = encapsulated(dicom(colour, "YBR_FULL"), uid.JPEGBaseline8Bit, imagecodecs.jpeg8_encode(colour, 100))
+    assert_allclose(pixels_of(decode(put("a.dcm", dataset))), colour, atol=2)
 
 
 def test_eight_bits_are_a_picture_unless_rescaled(put, dicom, texture):
@@ -62,7 +91,7 @@ def test_rescale_in_a_functional_group(put, dicom):
 def test_colour(put, dicom):
     assert read_image(put("a.dcm", dicom(np.uint8([[[255, 0, 0]] * 2]), "RGB")), "red").tolist() == [[1, 1]]
     grey = dicom(np.uint8([[[51, 128, 128]] * 2]), "YBR_FULL")
-    assert decode(put("a.dcm", grey)).pixels.tolist() == [[[51, 51, 51]] * 2]
+    assert pixels_of(decode(put("a.dcm", grey))).tolist() == [[[51, 51, 51]] * 2]
     palette = dicom(np.uint8([[0, 1]]), "PALETTE COLOR")
     for colour in ("Red", "Green", "Blue"):
         palette.add_new(f"{colour}PaletteColorLookupTableDescriptor", "US", [2, 0, 16])

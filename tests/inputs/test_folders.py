@@ -3,9 +3,9 @@ import os
 import numpy as np
 import pytest
 
+from subband.cohorts.listing import list_samples, listing_digest
 from subband.files import OUTPUT_MARKER
-from subband.samples.intake import admit
-from subband.samples.listing import list_samples, listing_digest
+from subband.images.decoding import decode
 
 
 @pytest.fixture
@@ -125,7 +125,8 @@ def test_a_scan_in_another_format_is_never_dropped(listed, put, name):
 def test_odd_characters(put, tmp_path):
     odd = "a [b] {c} 'd' \"e\" $f *é 画像"
     put(f"{odd}/{odd}/{odd}/{odd}.png")
-    (sample,) = admit(list_samples(tmp_path / odd).samples).samples
+    (sample,) = list_samples(tmp_path / odd).samples
+    assert decode(sample.path).shape == (1, 40, 48)
     assert (sample.image, sample.label, sample.patient) == (f"{odd}/{odd}/{odd}.png", odd, odd)
 
 

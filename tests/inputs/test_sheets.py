@@ -7,10 +7,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from subband.cohort import Region, Sample
+from subband.cohorts.listing import list_samples
+from subband.cohorts.sheet import read_sheet
+from subband.cohorts.table import read_records
 from subband.errors import InputError
-from subband.samples.listing import list_samples
-from subband.samples.sheet import read_sheet
+from subband.sample import Region, Sample
 
 CLEAN = "image,label,patient\nscans/é 1.png,bénin,001\nscans/2.png,NA,01\nscans/3.png,0,None\n"
 FILES = ("scans/é 1.png", "scans/2.png", "scans/3.png")
@@ -150,10 +151,32 @@ def test_regions_masks_and_splits(sheet, tmp_path):
     assert {sample.mask for sample in samples} == {str(tmp_path / FILES[0])}
 
 
-def test_unused_columns_are_named(sheet):
-    listing = list_samples(sheet('image,label,pt,size\nscans/2.png,a,"two\nlines",3 cm'))
-    assert [line.partition(":")[0] for line in listing.ignored] == ["column 'pt'", "column 'size'"]
-    assert (listing.problems, listing.samples[0].region) == ([], None)
+def test_other_columns_are_kept_as_text(sheet):
+    listing = list_samples(sheet(',image,label,pt,size,pt\n0,scans/2.png,a,"two\nlines",3 cm,007'))
+    (sample,) = listing.samples
+    assert sample.others == (("pt", "two\nlines"), ("size", "3 cm"), ("pt (2)", "007"))
+    assert (listing.problems, listing.ignored, sample.region) == ([], [], None)
+
+
+@pytest.mark.parametrize(
+    ("header", "site", "others"),
+    [
+        ("Hospital ID,age", "A", (("age", "B"),)),
+        ("scanner,Centre", "B", (("scanner", "A"),)),
+        ("age,scanner", "B", (("age", "A"),)),
+        ("site,institution", "A", (("institution", "B"),)),
+    ],
+)
+def test_the_site_is_a_known_column(sheet, header, site, others):
+    (sample,) = read_sheet(sheet(f"image,label,{header}\nscans/2.png,a,A,B"))
+    assert (sample.site, sample.others) == (site, others)
+
+
+def test_plain_records(sheet):
+    assert read_records(sheet("File;Note\n\n001;\n"), "file") == [{"file": "001", "note": ""}]
+    for content, message in [("file,b\n1,2\n,3", "line 3"), ("a,b\n1,2", "line 2"), ("file\n", "no rows")]:
+        with pytest.raises(InputError, match=message):
+            read_records(sheet(content), "file")
 
 
 def test_asking_for_masks_needs_the_column(sheet):

@@ -6,7 +6,7 @@ import pytest
 
 from commands import rows, snakemake
 from fake_sources import write_data_dir, write_tables
-from subband.papers.registry import PAPERS
+from subband.papers.planning import PAPERS
 
 pytestmark = pytest.mark.xdist_group("papers")
 NUMBERS = {

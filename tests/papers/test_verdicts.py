@@ -1,18 +1,19 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from cohorts import SETTINGS
+from cohorts import SETTINGS, cohort_of
+from subband.cohorts.labels import healthy_label
 from subband.datasets.registry import dataset
+from subband.evaluation.analysis import predictions_folder
 from subband.evaluation.metrics import Estimate
 from subband.images.preparation import Preparation
-from subband.papers.claims import verdict
-from subband.papers.declaration import Bench, Claim
-from subband.papers.planning import alternative_claims, plan_paper
-from subband.papers.registry import PAPERS, paper
-from subband.report.tables import cell, write_latex
-from subband.samples.census import Census, Origin, healthy_label
+from subband.papers.declaration import Claim, Planner
+from subband.papers.planning import PAPERS, PaperAnalysis, alternative_claims
+from subband.papers.verdicts import verdict
+from subband.report.tables import write_csv, write_latex
 from subband.step import step
 
 CLAIM = Claim("claim", "accuracy", (), published=0.9)
@@ -42,17 +43,26 @@ def test_the_first_verdict_that_applies_wins(claim, reproduced, inflation, alter
 
 @pytest.mark.parametrize("name", PAPERS)
 def test_every_alternative_reading_changes_a_headline_claim(name):
-    bench = Bench(SETTINGS, dict.fromkeys(paper(name).datasets, Origin()))
-    forms = alternative_claims(paper(name), bench).values()
-    assert {reading for each in forms for reading in each} == set(paper(name).alternatives)
+    paper = PaperAnalysis(name, SETTINGS).paper
+    forms = alternative_claims(paper, Planner(SETTINGS, {})).values()
+    assert {reading for each in forms for reading in each} == set(paper.alternatives)
 
 
 @pytest.mark.parametrize("name", PAPERS)
 def test_an_own_sheet_with_other_classes_runs_on_those(name):
-    census = Census({"Ill": 9, "Healthy": 9}, {"Ill": 9, "Healthy": 9}, 18, 18, 1, False, "")
-    origins = {each: Origin(dict.fromkeys(dataset(each).cohorts, census), own=True) for each in paper(name).datasets}
-    plan = plan_paper(paper(name), Bench(SETTINGS, origins))
-    assert {frozenset(design.task.class_of) for design in plan.designs} == {frozenset(census.images)}
+    analysis, own = PaperAnalysis(name, SETTINGS), cohort_of(["Ill", "Healthy"] * 9, own=True)
+    cohorts = {cohort: own for each in analysis.datasets for cohort in dataset(each).cohorts}
+    plan = analysis.plan(cohorts).as_far_as(cohorts)
+    assert {frozenset(design.task.class_of) for design in plan.designs} == {frozenset(own.images_by_label)}
+    foreseen = {predictions_folder(analysis, each) for each in analysis.outline().experiments}
+    assert {predictions_folder(analysis, each) for each in plan.experiments} <= foreseen
+
+
+@pytest.mark.parametrize("name", PAPERS)
+def test_every_experiment_has_a_place_of_its_own(name):
+    analysis = PaperAnalysis(name, SETTINGS)
+    experiments = analysis.outline().experiments
+    assert len({(predictions_folder(analysis, each), each.name) for each in experiments}) == len(experiments)
 
 
 @pytest.mark.parametrize(
@@ -77,15 +87,9 @@ def test_equal_recipes_are_spelt_alike_and_so_share_a_cache_key():
 
 
 def test_text_stays_text_in_spreadsheets_and_latex(tmp_path):
-    assert [cell(value) for value in ("=1+1", "@x", "-1", "-", -0.25, np.nan)] == [
-        "'=1+1",
-        "'@x",
-        "-1",
-        "-",
-        "-0.25",
-        "",
-    ]
-    write_latex(tmp_path / "table.tex", [{"a_b & 5%": "$x^$", "<b>": 0.5}])
+    write_csv(tmp_path / "table.csv", pd.DataFrame({"=a": ["=1+1", "@x", "-1", "-"], "b": [-0.25, np.nan, -1e-9, 1]}))
+    assert (tmp_path / "table.csv").read_text().split() == ["'=a,b", "'=1+1,-0.25", "'@x,", "-1,0", "-,1"]
+    write_latex(tmp_path / "table.tex", pd.DataFrame([{"a_b & 5%": "$x^$", "<b>": 0.5}]))
     text = (tmp_path / "table.tex").read_text()
     assert r"a\_b \& 5\% & \textless{}b\textgreater{} \\" in text
     assert r"\$x\textasciicircum{}\$ & 0.500 \\" in text

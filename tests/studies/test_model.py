@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import skops.io
 
-from commands import picture, save
+from commands import picture, rows, save, write_sheet, write_study
 from subband import InputError, extract
-from subband.evaluation.training import refit
+from subband.evaluation.training import Rows, fit_whole
 from subband.features.registry import probe_image
 from subband.images.preparation import Preparation
 from subband.step import step
@@ -18,16 +18,17 @@ from subband.studies.study import USER_CLASSIFIERS, pipeline_of
 
 RNG = np.random.default_rng(0)
 PICTURES = [picture(RNG, blur) for blur in (0.5, 1.5) * 10]
+PREPARATION = Preparation(window=(0, 255), resize=(48, 48))
 STORED = Path(__file__).parent / "stored"
 
 
 def model_of(method="hh", classifier="logistic"):
-    pipeline = pipeline_of(method, Preparation(window=(0, 255), resize=(48, 48)), step(classifier))
+    pipeline = pipeline_of([step(method)], PREPARATION, step(classifier))
     features = np.array([extract(method, each) for each in PICTURES])
-    estimator = refit(pipeline, features, np.arange(20) % 2, 0)
+    estimator = fit_whole(pipeline, Rows(features, np.arange(20), np.zeros(20)), np.arange(20) % 2, 0)
     probe = extract(method, probe_image())
     return Model(
-        ["fine", "coarse"], pipeline.preparation, pipeline.features, estimator, False, False, ["8-bit"], [48, 48], probe
+        ["fine", "coarse"], PREPARATION, (step(method),), estimator, False, False, ["8-bit"], [48, 48], probe
     ), features
 
 
@@ -46,12 +47,25 @@ def test_every_fitted_step_survives_saving(tmp_path, method, classifier):
     assert loaded.estimator.predict_proba(features) == pytest.approx(model.estimator.predict_proba(features), abs=1e-6)
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*.skops")), ids=lambda path: path.stem)
-def test_a_model_of_each_released_format_still_opens_and_predicts(path, tmp_path):
+def test_a_model_of_format_1_still_opens_and_predicts(tmp_path):
     for number, blur in enumerate((0.5, 1.5)):
         save(tmp_path / f"{number}.png", picture(np.random.default_rng(7), blur))
-    model = load_model(path)
-    assert [row["predicted"] for row in predict(model, samples_for(model, tmp_path, 1)[0], 1)] == ["fine", "coarse"]
+    model = load_model(STORED / "format1.skops")
+    assert predict(model, samples_for(model, tmp_path, 1)[0], 1)["predicted"].tolist() == ["fine", "coarse"]
+
+
+@pytest.mark.parametrize(("name", "source"), [("format1_mask", ""), ("format1_region", "regions.csv")])
+def test_models_of_format_1_with_masks_regions_and_windows_give_the_scores_that_they_gave(tmp_path, name, source):
+    listed, rng, (y, x) = write_study(tmp_path, patients=6, views=1), np.random.default_rng(0), np.mgrid[:48, :48]
+    for row in listed:
+        row |= {"x": 20, "y": 40, "size": 32, "mask": row["image"].replace(".png", "_mask.png")}
+        save(tmp_path / row["mask"], (np.hypot(y - 22, x - 25) < rng.uniform(12, 20)).astype(np.uint8))
+    write_sheet(tmp_path / "regions.csv", listed)
+    model = load_model(STORED / f"{name}.skops")
+    scores = predict(model, samples_for(model, tmp_path / source, 1)[0], 1)["score_fine"]
+    assert scores.tolist() == pytest.approx(
+        [float(row["score_fine"]) for row in rows(STORED / f"{name}.csv")], abs=1e-4
+    )
 
 
 class Foreign:
@@ -95,7 +109,7 @@ def test_two_cores_predict_as_one_does(tmp_path):
         save(tmp_path / f"{number}.png", PICTURES[number % 20])
     model = model_of()[0]
     samples = samples_for(model, tmp_path, 2)[0]
-    assert list(predict(model, samples, 2)) == list(predict(model, samples, 1))
+    assert predict(model, samples, 2).equals(predict(model, samples, 1))
 
 
 def test_images_of_another_size_get_a_warning(tmp_path):

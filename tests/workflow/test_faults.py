@@ -43,7 +43,7 @@ def can_mount():
     return shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0
 
 
-@pytest.mark.parametrize("sign", ["cache/*/*", "logs/studies/study/predictions/*"], ids=["extraction", "training"])
+@pytest.mark.parametrize("sign", ["cache/*/*", "logs/studies/study/train/*"], ids=["extraction", "training"])
 def test_a_killed_run_carries_on(clean, tmp_path, sign):
     arguments = ["run", clean[0] / "scans", "--out", tmp_path, *QUICK]
     kill_when(start(*arguments), lambda: any((tmp_path / ".subband").glob(sign)))
@@ -123,4 +123,4 @@ def test_cores_job_sizes_row_order_and_folder_change_no_table(clean, tmp_path):
     (tmp_path / "jobs.yaml").write_text("images_per_job: 7\nfolds_per_job: 3")
     subband("run", sheet, "--out", tmp_path / "out", *QUICK, "--cores", "1", "--configfile", tmp_path / "jobs.yaml")
     assert tables(tmp_path / "out") == clean[2]
-    assert len(list((tmp_path / "out/.subband/work/studies/study/predictions").iterdir())) == 4
+    assert len(list((tmp_path / "out/.subband/work/studies/study/predictions/hh").iterdir())) == 4

@@ -3,16 +3,18 @@
 import re
 import shutil
 
+import numpy as np
 import pytest
 
 from commands import extracted, headline, rows, snakemake, write_study
 from fake_sources import write_data_dir, write_tables
+from loopback import serve
 from subband.files import WORKFLOW
-from subband.papers.registry import PAPERS
+from subband.papers.planning import PAPERS
 
 
 def rules_run(said):
-    return set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", said))
+    return set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", said)) - {"key"}
 
 
 def test_an_edit_reruns_what_follows_from_it_and_no_more(tmp_path):
@@ -34,8 +36,19 @@ def test_an_edit_reruns_what_follows_from_it_and_no_more(tmp_path):
     assert extracted(work, "studies/mine", "vectors_extracted") == 2 * 24
     assert "Nothing to be done" in after_editing()
     assert rules_run(after_editing("scripts/subband/report/drawing.py")) == {"study_report", "overview", "studies"}
+    assert rules_run(after_editing("resources/templates/study.html")) == {"study_report", "overview", "studies"}
     shutil.rmtree(work / ".snakemake")
-    assert {"extract", "train", "conclude"} <= rules_run(after_editing("scripts/subband/features/dwt_dwt.py"))
+    shutil.rmtree(work / "cache/" / next(work.glob("cache/histogram-*")).name)
+    assert "Nothing to be done" in after_editing()
+    shard = "work/studies/mine/features/histogram/2of2.npz"
+    (work / shard).unlink()
+    snakemake(work, shard, workflow=clone, repeats=1, studies={"mine": study})
+    assert np.load(work / shard)["values"].shape == (12, 34)
+    snakemake(work, shard.replace("2of2", "1of2"), "--force", workflow=clone, repeats=1, studies={"mine": study})
+    shutil.rmtree(work / ".snakemake")
+    assert {"extract_studies_mine", "train_studies_mine", "conclude"} <= rules_run(
+        after_editing("scripts/subband/features/dwt_dwt.py")
+    )
     assert extracted(work, "studies/mine", "vectors_extracted") == 24
 
 
@@ -65,7 +78,11 @@ def test_without_data_all_builds_the_demo_and_names_what_is_missing(tmp_path):
         assert {row["verdict"] for row in rows(tmp_path / f"results/papers/{name}/claims.csv")} == {"not run"}
     demo = tmp_path / "results/studies/demo"
     assert 0.6 < headline(demo) < headline(demo, "split_by_image")
-    assert rules_run(snakemake(tmp_path, "all")) <= {"fetch", "overview", "all"}
+    assert "Nothing to be done" in snakemake(tmp_path, "all")
+    with serve(tmp_path / "results") as nothing_there:
+        online = {"offline": False, "mirror": nothing_there.url}
+        snakemake(tmp_path, "results/papers/dct_dpa/claims.csv", **online)
+        assert rules_run(snakemake(tmp_path, "results/papers/dct_dpa/claims.csv", **online)) == {"fetch"}
 
     assert "all-mias.tar.gz" in snakemake(tmp_path, "dct_dpa", code=1).rpartition("Error: ")[2]
     write_data_dir(tmp_path / "data")

@@ -1,21 +1,21 @@
 """The comparison's heat map, and its accuracy against extraction time."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from subband.comparison.scoring import MEAN, SHUFFLED, by_entry
+from subband.comparison.scoring import MEAN, SHUFFLED, ScoreRow, by_entry
 from subband.papers.declaration import OWN
 from subband.report.drawing import BLUE, GREY, ORANGE, Figure, new_figure
 
 
-def heat_map(rows: Sequence[dict[str, Any]]) -> Figure:
+def heat_map(rows: Sequence[ScoreRow]) -> Figure:
     """Shaded by the share of the way from chance to perfect, since cohorts differ in their number of classes."""
     grid = by_entry(rows)
     columns = next(iter(grid.values()))
     value, chance = (
-        np.array([[row[key] for row in cells.values()] for cells in grid.values()]) for key in ("value", "chance")
+        np.array([[getattr(row, key) for row in cells.values()] for cells in grid.values()])
+        for key in ("value", "chance")
     )
     above = (value - chance) / (1 - chance)
     figure = new_figure(3.6 + 0.72 * len(columns), 1.4 + 0.25 * len(grid))
@@ -26,7 +26,7 @@ def heat_map(rows: Sequence[dict[str, Any]]) -> Figure:
         axes.text(column, row, f"{score:.2f}", ha="center", va="center", color=colour, size=8)
     headings = [
         "\n".join(title.removesuffix(OWN).replace(",", "").split())
-        + ("" if row["role"] == MEAN else f"\n({row['role']})")
+        + ("" if row.role == MEAN else f"\n({row.role})")
         + "\nown cohort" * title.endswith(OWN)
         for title, row in columns.items()
     ]
@@ -37,13 +37,13 @@ def heat_map(rows: Sequence[dict[str, Any]]) -> Figure:
     return figure
 
 
-def speed_chart(rows: Sequence[dict[str, Any]]) -> Figure:
+def speed_chart(rows: Sequence[ScoreRow]) -> Figure:
     """Each method with its better classifier: accuracy and time side by side, so that no labels collide."""
-    best: dict[str, dict[str, Any]] = {}
+    best: dict[str, ScoreRow] = {}
     for cells in by_entry(rows).values():
         row = cells.get(MEAN) or next(iter(cells.values()))
-        if row["ms_per_image"] and row["features"] != SHUFFLED[0]:
-            best.setdefault(row["features"], row)
+        if row.ms_per_image and row.features != SHUFFLED[0]:
+            best.setdefault(row.features, row)
     figure = new_figure(8, 4.6)
     axes = figure.add_subplot(
         xscale="log", xlabel="extraction time (ms per image, one thread)", ylabel="mean balanced accuracy"
@@ -52,10 +52,10 @@ def speed_chart(rows: Sequence[dict[str, Any]]) -> Figure:
     axes.xaxis.set_minor_formatter("")
     for number, (name, row) in enumerate(best.items(), 1):
         colour = BLUE if name == "texture" else ORANGE if "embedding" in name else GREY
-        point = (row["ms_per_image"], row["value"])
-        axes.vlines(point[0], row["low"], row["high"], color=colour, linewidth=0.8)
+        point = (row.ms_per_image, row.value)
+        axes.vlines(point[0], row.low, row.high, color=colour, linewidth=0.8)
         axes.plot(*point, "o", color=colour, markersize=12, label=f"{number}  {name}")
         axes.text(*point, str(number), color="white", size=7, weight="bold", ha="center", va="center")
-    axes.axhline(row["chance"], color=GREY, linestyle=":", label="chance")
+    axes.axhline(row.chance, color=GREY, linestyle=":", label="chance")
     figure.legend(loc="outside right center", markerscale=0.5)
     return figure

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
-from subband.evaluation.experiment import MAJORITY, Design, Experiment, Plan, Task, Timing, leak_free
+from subband.cohorts.cohort import Cohort
+from subband.datasets.registry import DATASETS
+from subband.evaluation.experiment import MAJORITY, Design, Experiment, Plan, Task, leak_free
 from subband.features.names import METHODS
-from subband.papers.declaration import OWN, Bench, preparation
-from subband.step import step
-from subband.studies.study import pipeline_of
+from subband.features.registry import configured, find
+from subband.papers.declaration import OWN, Planner, preparation
+from subband.settings import Settings
+from subband.step import Step, step
+from subband.studies.study import default_methods, pipeline_of
 
 DESIGN, UNTOUCHED, UNSCORED = "design", "untouched", "unranked"
 
 
 @dataclass(frozen=True)
-class Arena:
+class ComparedCohort:
     title: str
     cohort: str
     # `texture` was designed on the DESIGN cohorts, and frozen before it met the UNTOUCHED ones.
@@ -21,15 +26,15 @@ class Arena:
     labels: tuple[str, ...] = ()  # all that there are, if empty
 
 
-ARENAS = (
-    Arena("STARE", "stare_diagnoses", DESIGN),
-    Arena("DDSM", "ddsm", DESIGN),
-    Arena("emphysema patches", "emphysema_patches", DESIGN),
-    Arena("Sunnybrook", "sunnybrook", UNTOUCHED),
-    Arena("MIAS lesions", "mias_regions", UNTOUCHED, ("benign", "malignant")),
-    Arena("emphysema slices", "emphysema_slices", UNTOUCHED),
+COMPARED = (
+    ComparedCohort("STARE", "stare_diagnoses", DESIGN),
+    ComparedCohort("DDSM", "ddsm", DESIGN),
+    ComparedCohort("emphysema patches", "emphysema_patches", DESIGN),
+    ComparedCohort("Sunnybrook", "sunnybrook", UNTOUCHED),
+    ComparedCohort("MIAS lesions", "mias_regions", UNTOUCHED, ("benign", "malignant")),
+    ComparedCohort("emphysema slices", "emphysema_slices", UNTOUCHED),
     # Two normal brains are too few to rank methods by, and its other classes have one patient each.
-    Arena("AANLIB", "aanlib", UNSCORED, ("normal", "alzheimer")),
+    ComparedCohort("AANLIB", "aanlib", UNSCORED, ("normal", "alzheimer")),
 )
 # Each method meets logistic regression, and a paper's method also the paper's classifier, as (name, scaled).
 PAPERS_CLASSIFIERS = {
@@ -47,48 +52,65 @@ PAPERS_CLASSIFIERS = {
 
 
 @dataclass(frozen=True)
-class Contest:
-    """One cohort's experiments, by (features, classifier)."""
-
-    arena: Arena
-    entries: Mapping[tuple[str, str], Experiment]
+class CohortExperiments:
+    compared: ComparedCohort
+    entries: Mapping[tuple[str, str], Experiment]  # by (features, classifier)
     shuffled: Experiment  # `texture` on shuffled labels
 
 
-def contests(bench: Bench, with_embedding: bool) -> list[Contest]:
-    methods = [method for method in METHODS if method != "embedding"]
-    methods[1:1] = ["embedding", "texture+embedding"] if with_embedding else []
-    held: dict[str, Contest] = {}  # by checksum: one own sheet stands in for all of a data set's cohorts
-    for arena in ARENAS:
-        task = bench.task(arena.title, arena.cohort, arena.labels or bench.labels(arena.cohort))
-        census = bench.census(arena.cohort)
-        if census and len(task.classes) > 1 and all(census.patients.get(label, 0) > 1 for label in task.class_of):
-            named = replace(arena, title=arena.title + OWN * bench.is_own(arena.cohort))
-            held.setdefault(census.checksum, _contest(named, task, methods, bench))
-    return list(held.values())
+@dataclass(frozen=True)
+class Comparison:
+    settings: Settings
+    methods: tuple[tuple[Step, ...], ...]  # each as the features that it joins; `texture` is the first
+
+    name = folder = "comparison"
+    datasets = DATASETS
+    modules = (__name__, *(f"subband.datasets.{name}" for name in DATASETS))
+
+    def by_cohort(self, cohorts: Mapping[str, Cohort]) -> list[CohortExperiments]:
+        """Of the cohorts that have two patients of each class."""
+        planner = Planner(self.settings, cohorts)
+        held: dict[str, CohortExperiments] = {}  # by checksum: one own sheet stands in for all of a data set's cohorts
+        for compared in COMPARED:
+            task = planner.task(compared.title, compared.cohort, compared.labels or planner.labels(compared.cohort))
+            patients = cohorts[compared.cohort].groups_by_label if compared.cohort in cohorts else {}
+            if len(task.classes) > 1 and all(patients.get(label, 0) > 1 for label in task.class_of):
+                named = replace(compared, title=compared.title + OWN * planner.is_own(compared.cohort))
+                held.setdefault(cohorts[compared.cohort].checksum, self._experiments(named, task))
+        return list(held.values())
+
+    def plan(self, cohorts: Mapping[str, Cohort]) -> Plan:
+        return self._plan(self.by_cohort(cohorts))
+
+    def outline(self, images: int = 0) -> Plan:
+        return self._plan([self._experiments(each, Task(each.title, each.cohort, ())) for each in COMPARED])
+
+    def _plan(self, by_cohort: list[CohortExperiments]) -> Plan:
+        plan = Plan(tuple(e for each in by_cohort for e in (*each.entries.values(), each.shuffled)), self.settings.seed)
+        return replace(plan, timed=tuple(plan.extractions))
+
+    def _experiments(self, compared: ComparedCohort, task: Task) -> CohortExperiments:
+        settings, pipelines = self.settings, []
+        for method in self.methods:
+            pipelines.append(pipeline_of(method, preparation(compared.cohort), step("logistic")))
+            if pipelines[-1].method in PAPERS_CLASSIFIERS:
+                classifier, scaled = PAPERS_CLASSIFIERS[pipelines[-1].method]
+                pipelines.append(replace(pipelines[-1], classifier=classifier, scaled=scaled))
+        design = Design(task, leak_free(settings.folds, settings.repeats))
+        entries = {(each.method, each.classifier.name): Experiment(design, each) for each in (*pipelines, MAJORITY)}
+        shuffled = Design(task, replace(leak_free(settings.folds, settings.shuffles), shuffle="any size"))
+        return CohortExperiments(compared, entries, Experiment(shuffled, pipelines[0]))
 
 
-def _contest(arena: Arena, task: Task, methods: list[str], bench: Bench) -> Contest:
-    settings, pipelines = bench.settings, []
-    for method in methods:
-        pipelines.append(pipeline_of(method, preparation(arena.cohort), step("logistic"), settings.backbone))
-        if method in PAPERS_CLASSIFIERS:
-            classifier, scaled = PAPERS_CLASSIFIERS[method]
-            pipelines.append(replace(pipelines[-1], classifier=classifier, scaled=scaled))
-    design = Design(task, leak_free(settings.folds, settings.repeats))
-    entries = {(each.method, each.classifier.name): Experiment(design, each) for each in (*pipelines, MAJORITY)}
-    shuffled = Design(task, replace(leak_free(settings.folds, settings.shuffles), shuffle="any size"))
-    return Contest(arena, entries, Experiment(shuffled, pipelines[0]))
+def compared_methods(config: Mapping[str, Any]) -> tuple[tuple[Step, ...], ...]:
+    """An optional method that is installed and configured comes in alone, and joined to `texture`."""
+    (ours,), *others = default_methods()
+    usable = [name for name in METHODS if find(name).is_optional and not why_left_out(name, config)]
+    optional = [configured(name, config) for name in usable]
+    return (ours,), *(joined for each in optional for joined in ((each,), (ours, each))), *others
 
 
-def timings_of(experiment: Experiment) -> list[Timing]:
-    """One for each of the joined features."""
-    pipeline = experiment.pipeline
-    parts = [] if pipeline == MAJORITY else pipeline.features
-    return [Timing(experiment.design.task.cohort, pipeline.preparation, (features,)) for features in parts]
-
-
-def plan_comparison(held: list[Contest], seed: int) -> Plan:
-    experiments = [each for contest in held for each in (*contest.entries.values(), contest.shuffled)]
-    timings = dict.fromkeys(timing for experiment in experiments for timing in timings_of(experiment))
-    return Plan(tuple(experiments), seed, tuple(timings))
+def why_left_out(method: str, config: Mapping[str, Any]) -> str:
+    if not find(method).is_installed:
+        return "the optional extra is not installed"
+    return next((f"no {key} is configured" for key in find(method).takes.settings if not config[key]), "")

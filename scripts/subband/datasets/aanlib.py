@@ -3,13 +3,13 @@
 import re
 from pathlib import Path, PurePosixPath
 
-from subband.cohort import Sample
+from subband.cohorts.table import read_records
 from subband.datasets.checks import File
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
-from subband.datasets.tables import read_table
 from subband.errors import InputError
 from subband.images.preparation import Preparation
+from subband.sample import Sample
 
 FORMATS = (".gif", ".png")  # the atlas serves some series in one and some in the other
 
@@ -22,7 +22,7 @@ def identify(path: PurePosixPath) -> str:
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
     table = tables / "aanlib.csv"
     cases: dict[str, dict[str, str]] = {}
-    for row in read_table(table, "case", "series", "class", "slices"):
+    for row in read_records(table, "case", "series", "class", "slices"):
         origin = f"{table}, case {row['case']}"
         for number in _slices(row["slices"], origin):
             if cases.setdefault(f"case{row['case']}/{row['series']}/{number:03}", row) is not row:
@@ -50,7 +50,7 @@ def _slices(text: str, origin: str) -> list[int]:
 
 
 def _checksums(table: Path) -> dict[str, File]:
-    rows = read_table(table, "slice", "pixel_sha256", "confirmed") if table.exists() else []
+    rows = read_records(table, "slice", "pixel_sha256", "confirmed") if table.exists() else []
     return {
         row["slice"]: File(row["slice"], row["pixel_sha256"], row["confirmed"] == "yes", of_pixels=True) for row in rows
     }
@@ -65,6 +65,7 @@ DATASET = Dataset(
     by_hand="Get the slices that resources/cohorts/aanlib.csv lists from "
     "https://www.med.harvard.edu/AANLIB/cases/ and put them into the folder, named like case3/mr1/008.gif.",
     cohorts={"aanlib": Preparation()},
+    images=179,
     read=read,
     identify=identify,
 )

@@ -40,7 +40,7 @@ def verify(file: File, path: Path, origin: str, remedy: str = REMEDY) -> bool:
 
 
 def pixel_digest(path: Path) -> str:
-    return hashlib.sha256(np.rint(decode(str(path)).levels()).astype(np.uint8).tobytes()).hexdigest()
+    return hashlib.sha256(np.rint(decode(str(path)).levels()[0]).astype(np.uint8).tobytes()).hexdigest()
 
 
 def warn_unconfirmed(origins: Collection[object]) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
 
-from subband.cohort import Sample
 from subband.datasets.folder import Folder
 from subband.datasets.tables import source_rows
 from subband.files import RESOURCES
 from subband.images.preparation import Preparation
+from subband.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Dataset:
     caveat: str  # what every report of results on this data must say
     by_hand: str  # what to put into the folder when the download fails
     cohorts: dict[str, Preparation]  # each cohort's default preparation for leak-free use
+    images: int  # about how many each built-in cohort has, for sizing jobs before it is fetched
     # (the data set's folder, the folder of cohort tables) -> the samples of each cohort
     read: Callable[[Folder, Path], dict[str, list[Sample]]]
     # The name that a path in the folder or in an archive goes by.

@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from subband.cohort import Sample
+from subband.cohorts.table import read_records
 from subband.datasets.checks import File
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
 from subband.datasets.outlines import with_donors
-from subband.datasets.tables import read_table
 from subband.images.preparation import Preparation
+from subband.sample import Sample
 
 
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
-    rows = read_table(tables / "ddsm.csv", "case", "view", "class", "volume")
+    rows = read_records(tables / "ddsm.csv", "case", "view", "class", "volume")
     cases = {f"{row['case']}.{row['view']}.LJPEG.1_highpass.gif": row for row in rows}
     files = {File(name, row.get("sha256", "")): [f"{_case_folder(row)}/{name}"] for name, row in cases.items()}
     paths = folder.below("thumbnails/", files)
@@ -33,6 +33,7 @@ DATASET = Dataset(
     by_hand="Get the thumbnails that resources/cohorts/ddsm.csv lists from "
     "http://www.eng.usf.edu/cvprg/Mammography/DDSM/thumbnails/ and put them into the folder.",
     cohorts={"ddsm": Preparation(cleanup="subband.datasets.outlines:breast_only")},
+    images=300,
     read=read,
     complete=with_donors,
 )

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from subband.arrays import Image
-from subband.cohort import Sample
+from subband.cohorts.table import read_records
 from subband.datasets.checks import REMEDY, File, bad_line, label_lines, require_labels
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
-from subband.datasets.tables import read_table
 from subband.errors import InputError
 from subband.images.preparation import Preparation, windowed
 from subband.images.scan import Scan
+from subband.sample import Sample
 
 LABELS = {"1": "NT", "2": "CLE", "3": "PSE", "4": "PLE"}
 LUNG_WINDOW = (-1050, -500)
@@ -51,7 +51,7 @@ def parse_patch_column(content: bytes, origin: object, pattern: str) -> dict[str
 
 
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
-    rows = read_table(tables / "emphysema.csv", "file")
+    rows = read_records(tables / "emphysema.csv", "file")
     files = [File(row["file"], row.get("sha256", ""), confirmed=False) for row in rows]
     patches = [file for file in files if file.name.startswith("patch")]
     return {
@@ -98,5 +98,6 @@ DATASET = Dataset(
         "emphysema_slices": IN_LUNG_WINDOW,
         "emphysema_patches": IN_LUNG_WINDOW,
     },
+    images=168,
     read=read,
 )

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from subband.arrays import Array, Image
-from subband.cohort import Sample
 from subband.datasets.pectoral import find_muscle
 from subband.images.scan import Scan
+from subband.sample import Sample
 
 THRESHOLD = 0.0706  # of the full scale
 # Links thinner than this share of the film's height join no regions: scanner lines tie labels to the breast.

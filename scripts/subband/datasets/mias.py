@@ -11,14 +11,14 @@ import numpy as np
 import PIL.Image
 
 from subband.arrays import Array
-from subband.cohort import Region, Sample
+from subband.cohorts.table import read_records
 from subband.datasets.checks import File, bad_line, label_lines, require_labels
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
 from subband.datasets.mammogram import THRESHOLD, stages
-from subband.datasets.tables import read_table
 from subband.images.decoding import decode
 from subband.images.preparation import Preparation
+from subband.sample import Region, Sample
 
 REGION_SIZE = 128
 CENTRE_OUTSIDE_BREAST = {"mdb212.pgm", "mdb214.pgm"}
@@ -47,7 +47,7 @@ def parse_info(content: bytes, origin: object) -> dict[str, list[Entry]]:
 
 
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
-    files = [File(row["file"], row.get("sha256", "")) for row in read_table(tables / "mias.csv", "file")]
+    files = [File(row["file"], row.get("sha256", "")) for row in read_records(tables / "mias.csv", "file")]
     paths = folder.unpacked(files, "all-mias.tar.gz")
     info = paths.pop("Info.txt")
     entries = parse_info(info.read_bytes(), info)
@@ -121,6 +121,7 @@ DATASET = Dataset(
         "mias_regions": Preparation(region_size=REGION_SIZE),
         "mias_positions": Preparation(region_size=REGION_SIZE),
     },
+    images=330,
     read=read,
     check=count_surviving_lesions,
 )

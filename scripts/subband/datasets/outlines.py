@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 from subband.arrays import Array, Image
-from subband.cohort import Sample
 from subband.images.decoding import decode
 from subband.images.scan import Scan
+from subband.sample import Sample
 
 # An outline is a black line between two coloured ones; with a pixel to spare on each side, five wide.
 STROKE = np.ones((5, 5), np.uint8)
@@ -49,7 +49,7 @@ def breast_only(image: Image, scan: Scan, sample: Sample) -> Image:
 
 def outline(scan: Scan) -> Array:
     """The coloured pixels and their neighbours."""
-    coloured = np.ptp(np.atleast_3d(scan.pixels), axis=2) > 0
+    coloured = np.ptp(scan.values[:, 0], axis=0) > 0
     return cv2.dilate(coloured.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 

@@ -16,7 +16,7 @@ from subband.arrays import Array
 from subband.files import atomic
 
 SIZE = 256
-VIEWS = 3
+PATIENTS, VIEWS = 60, 3
 OCTAVES, DIRECTIONS = 5, 6
 # Each class's mean suspicion, in standard deviations. The best cut is right for about 84% of patients.
 CLASS_MEANS = {"benign": -1.0, "malignant": 1.0}
@@ -43,7 +43,7 @@ class Patient:
     muscle: float  # width of the pectoral wedge at the top
 
 
-def write_phantoms(folder: Path, seed: int, patients: int = 60) -> None:
+def write_phantoms(folder: Path, seed: int, patients: int = PATIENTS) -> None:
     """Write `folder/<class>/<patient>/<name>.png`, the same bytes for the same seed."""
     rng = np.random.default_rng(seed)
     for number, (label, patient) in enumerate(draw_cohort(rng, patients), start=1):

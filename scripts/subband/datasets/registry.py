@@ -1,14 +1,15 @@
 """The data sets by name. Each is a module of this package that defines `DATASET`."""
 
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from subband.cohort import Sample
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
 from subband.datasets.tables import read_sources
 from subband.errors import InputError
 from subband.files import RESOURCES
+from subband.sample import Sample
 
 DATASETS = ("mias", "ddsm", "stare", "aanlib", "emphysema", "sunnybrook")
 
@@ -19,6 +20,7 @@ def dataset(name: str) -> Dataset:
     return import_module(f"subband.datasets.{name}").DATASET
 
 
+@cache
 def dataset_of(cohort: str) -> str:
     owners = {known: name for name in DATASETS for known in dataset(name).cohorts}
     if cohort not in owners:
@@ -38,7 +40,7 @@ def load(
     chosen = dataset(name)
     root = Path(data_dir, name).absolute()
     if (root / "samples.csv").is_file():
-        from subband.samples.sheet import read_sheet
+        from subband.cohorts.sheet import read_sheet
 
         samples = chosen.complete(read_sheet(root / "samples.csv"))
         return {cohort: list(samples) for cohort in chosen.cohorts}, True

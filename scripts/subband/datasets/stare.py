@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from subband.cohort import Sample
+from subband.cohorts.table import read_records
 from subband.datasets.checks import File, bad_line, label_lines, require_labels
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
-from subband.datasets.tables import read_table
 from subband.images.preparation import Preparation
+from subband.sample import Sample
 
 ANNOTATION = ".fea.mg.txt"
 DIGITS = {"microaneurysm": 9, "circinate": 14, "exudate": 13, "drusen": 6}  # counted from 1
@@ -54,7 +54,7 @@ def parse_findings(content: bytes, origin: object) -> list[str]:
 
 
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
-    images = [row["image"] for row in read_table(tables / "stare.csv", "image")]
+    images = [row["image"] for row in read_records(tables / "stare.csv", "image")]
     codes = folder.file("all-mg-codes.txt")
     diagnoses = parse_diagnoses(codes.read_bytes(), codes)
     require_labels(codes, images, diagnoses)
@@ -89,5 +89,6 @@ DATASET = Dataset(
     by_hand="Get images/all-images.zip, diagnoses/all-mg-codes.txt and manifestations/annotations.zip from "
     "https://cecas.clemson.edu/~ahoover/stare/ and put them into the folder.",
     cohorts={"stare": Preparation(), "stare_diagnoses": Preparation(channel="green", resize=(350, 302))},
+    images=133,
     read=read,
 )

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path, PurePosixPath
 
-from subband.cohort import Sample
+from subband.cohorts.table import read_records
 from subband.datasets.checks import File
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
-from subband.datasets.tables import read_table
 from subband.images.preparation import Preparation
+from subband.sample import Sample
 
 ARCHIVES = [f"Sunnybrook Cardiac MR Database DICOMPart{part}.zip" for part in (1, 2, 3)]
 FRAME = re.compile(r"(?:^|/)(SC-(?:HF-I|HF-NI|HYP|N))-(\d+)/(?:.*/)?(IM-0001-\d{4}\.dcm)$")
@@ -23,7 +23,7 @@ def identify(path: PurePosixPath) -> str:
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
     subjects = {
         identify(PurePosixPath(row["patient"], f"IM-0001-{instance.zfill(4)}.dcm")): row
-        for row in read_table(tables / "sunnybrook.csv", "patient", "class", "instances")
+        for row in read_records(tables / "sunnybrook.csv", "patient", "class", "instances")
         for instance in row["instances"].split()
     }
     paths = folder.unpacked([File(name) for name in subjects], *ARCHIVES)
@@ -40,6 +40,7 @@ DATASET = Dataset(
     by_hand="Get 'Sunnybrook Cardiac MR Database DICOMPart1.zip', Part2 and Part3 from "
     "https://sourceforge.net/projects/cardiac-mr/files/ and put them into the folder.",
     cohorts={"sunnybrook": Preparation(window="image")},
+    images=180,
     read=read,
     identify=identify,
 )

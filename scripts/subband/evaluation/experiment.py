@@ -1,14 +1,18 @@
 """What to evaluate, as plain values: papers, studies and the comparison all speak in these."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from subband.cohort import Cohort
+import numpy as np
+
+from subband.arrays import Array
+from subband.cohorts.cohort import Cohort
 from subband.evaluation.splits import KFold, Splitter
-from subband.files import digest
-from subband.images.preparation import Preparation
-from subband.step import Step, step
+from subband.features.sources import FeatureSource, ImageFeatures, TableColumns
+from subband.step import Step, spelled, step
 
 LEAK_FREE = "leak_free"
 
@@ -37,13 +41,16 @@ class Task:
     def class_of(self) -> dict[str, int]:
         return {label: number for number, (_, labels) in enumerate(self.classes) for label in labels}
 
-    def rows(self, cohort: Cohort) -> list[int]:
+    def rows(self, cohort: Cohort) -> Array:
         """The rows that cross-validation may see: never those of a given test split."""
-        return [
-            row
-            for row, sample in enumerate(cohort.samples)
-            if sample.label in self.class_of and sample.split in ("", "train")
-        ]
+        return np.flatnonzero(np.isin(cohort.labels, list(self.class_of)) & cohort.in_training)
+
+    def classes_at(self, cohort: Cohort, rows: Array) -> Array:
+        return np.array([self.class_of[label] for label in cohort.labels[rows].tolist()], int)
+
+    def can_run(self, cohorts: Mapping[str, Cohort]) -> bool:
+        present = cohorts[self.cohort].images_by_label.keys() if self.cohort in cohorts else set()
+        return bool(present) and all(present & set(labels) for _, labels in self.classes)
 
 
 def each_alone(*labels: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -65,6 +72,11 @@ class Protocol:
         if self.name == LEAK_FREE and not (self.selection == "train" and self.splitter.by_patient):
             raise ValueError(f"{self} is not leak-free")
 
+    @property
+    def full_name(self) -> str:
+        details = {name: value for name, value in vars(self).items() if name not in ("name", "splitter")}
+        return spelled(self.name, vars(self.splitter) | details)
+
 
 def leak_free(folds: int, repeats: int) -> Protocol:
     return Protocol(LEAK_FREE, KFold(folds, by_patient=True), repeats)
@@ -72,10 +84,9 @@ def leak_free(folds: int, repeats: int) -> Protocol:
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Preparation, then features (joined, if several), then the fitted steps: reduction, scaling, classifier."""
+    """Features (joined, if several), and then the fitted steps: reduction, scaling, classifier."""
 
-    preparation: Preparation
-    features: tuple[Step, ...]
+    features: tuple[FeatureSource, ...]
     classifier: Step
     reduction: Step | None = None
     scaled: bool = True
@@ -83,10 +94,19 @@ class Pipeline:
 
     @property
     def method(self) -> str:
-        return "+".join(features.short_name for features in self.features)
+        return "+".join(source.name for source in self.features)
+
+    @property
+    def image_features(self) -> list[ImageFeatures]:
+        return [source for source in self.features if isinstance(source, ImageFeatures)]
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        classifier = step(self.classifier.name, **self.classifier.parameters, balanced=self.balanced)
+        return (*filter(None, [self.reduction]), *[step("standardise")] * self.scaled, classifier)
 
 
-MAJORITY = Pipeline(Preparation(), (step("majority"),), step("majority"), scaled=False)
+MAJORITY = Pipeline((TableColumns("majority"),), step("majority"), scaled=False)
 
 
 @dataclass(frozen=True)
@@ -96,32 +116,24 @@ class Design:
     task: Task
     protocol: Protocol
 
-    @cached_property
-    def key(self) -> str:
-        return digest(self)
-
 
 @dataclass(frozen=True)
 class Experiment:
     design: Design
     pipeline: Pipeline
 
-    @cached_property
-    def key(self) -> str:
-        return digest(self.design.key, self.pipeline)
+    @property
+    def name(self) -> str:
+        """Tells it from the others on the same cohort and features."""
+        steps = "+".join(spelled(each.name, each.parameters) for each in self.pipeline.steps)
+        return "/".join((self.design.task.name, self.design.protocol.full_name, self.pipeline.method, steps))
 
 
-@dataclass(frozen=True)
-class Timing:
-    """A request to time one pipeline's features on a cohort's images, without the cache."""
+class Extraction(NamedTuple):
+    """One feature method on one cohort's images."""
 
     cohort: str
-    preparation: Preparation
-    features: tuple[Step, ...]
-
-    @property
-    def key(self) -> str:
-        return digest(self)
+    source: ImageFeatures
 
 
 @dataclass(frozen=True)
@@ -130,7 +142,7 @@ class Plan:
 
     experiments: tuple[Experiment, ...]
     seed: int
-    timings: tuple[Timing, ...] = ()
+    timed: tuple[Extraction, ...] = ()
 
     @cached_property
     def designs(self) -> list[Design]:
@@ -139,3 +151,24 @@ class Plan:
     @cached_property
     def cohorts(self) -> list[str]:
         return sorted({design.task.cohort for design in self.designs})
+
+    @cached_property
+    def extractions(self) -> dict[Extraction, set[str]]:
+        """Each with the labels of the images that need it."""
+        needed: dict[Extraction, set[str]] = defaultdict(set)
+        for experiment in self.experiments:
+            task = experiment.design.task
+            for source in experiment.pipeline.image_features:
+                needed[Extraction(task.cohort, source)].update(task.class_of)
+        return dict(needed)
+
+    def as_far_as(self, cohorts: Mapping[str, Cohort], lacking: Collection[str] = ()) -> "Plan":
+        """Without what has no data, or needs one of the `lacking` methods."""
+        can_run = {design: design.task.can_run(cohorts) for design in self.designs}
+        experiments = tuple(
+            each
+            for each in self.experiments
+            if can_run[each.design] and not any(source.name in lacking for source in each.pipeline.features)
+        )
+        needed = Plan(experiments, self.seed).extractions
+        return replace(self, experiments=experiments, timed=tuple(each for each in self.timed if each in needed))

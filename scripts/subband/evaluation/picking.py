@@ -5,12 +5,12 @@ patients: each resample picks a winner from its own patients, and the winner is 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from subband.arrays import Array
-from subband.evaluation.metrics import Resampling, Tally, summarise
+from subband.evaluation.metrics import Estimate, Resampling, Tally, summarise
 
 HEADLINE = "balanced_accuracy"
 # With fewer than this outside the largest class, a perfect score is too often luck, and resampling cannot show it.
@@ -47,15 +47,22 @@ def corrected(candidates: Sequence[Tally], picked: Array, metric: str, resamplin
     return values
 
 
-def against_chance(values: Array, tally: Tally) -> dict[str, Any]:
-    """A balanced accuracy against chance: it wins if its whole 95% interval lies above. `p` is two-sided."""
+@dataclass(frozen=True)
+class AgainstChance:
+    """A balanced accuracy against chance: it wins if its whole 95% interval lies above."""
+
+    score: Estimate
+    chance: float
+    enough_patients: bool
+    p: float  # two-sided
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.enough_patients and self.score.low > self.chance
+
+
+def against_chance(values: Array, tally: Tally) -> AgainstChance:
     patients = tally.patients_per_class[tally.patients_per_class > 0]
-    estimate, chance, resampled = summarise(values), 1 / len(patients), values[1:][np.isfinite(values[1:])]
-    enough = bool(patients.sum() - patients.max() >= FEWEST_PATIENTS)
-    return {
-        "score": estimate,
-        "chance": chance,
-        "enough_patients": enough,
-        "beats_chance": enough and estimate.low > chance,
-        "p": float(min(1, 2 * (1 + (resampled <= chance).sum()) / (1 + len(resampled)))),
-    }
+    chance, resampled = 1 / len(patients), values[1:][np.isfinite(values[1:])]
+    p = float(min(1, 2 * (1 + (resampled <= chance).sum()) / (1 + len(resampled))))
+    return AgainstChance(summarise(values), chance, bool(patients.sum() - patients.max() >= FEWEST_PATIENTS), p)

@@ -1,23 +1,13 @@
 """Per-fold predictions: saved by each training job, and put back together per experiment."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from subband.arrays import Array
-from subband.evaluation.experiment import Experiment
-from subband.evaluation.folds import Folds
 from subband.files import atomic
-
-
-class Tested(NamedTuple):
-    """One experiment's share of a block of folds."""
-
-    scores: Array  # (test row, class), fold after fold
-    seconds: float  # processor time of fitting and predicting
 
 
 @dataclass(frozen=True)
@@ -29,6 +19,16 @@ class Predictions:
     fold: Array  # within its repeat
     truth: Array
     scores: Array  # (entry, class)
+    seconds: Array  # each entry's share of the processor time of fitting and predicting
+
+    @classmethod
+    def joined(cls, parts: Iterable["Predictions"]) -> "Predictions":
+        """In the order of the folds, so that how they were dealt to jobs leaves no trace."""
+        whole = cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        return whole[np.lexsort((whole.fold, whole.repeat))]
+
+    def __getitem__(self, entries: Array) -> "Predictions":
+        return Predictions(*(column[entries] for column in vars(self).values()))
 
     @property
     def predicted(self) -> Array:
@@ -48,33 +48,22 @@ class Predictions:
         )
         _, first, unit, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
         means = np.column_stack([np.bincount(unit, column) / sizes for column in self.scores.T])
-        return Predictions(self.row[first], self.repeat[first], self.fold[first], self.truth[first], means)
+        return Predictions(**vars(self[first]) | {"scores": means})
 
 
-def assemble(rows: Sequence[int], folds: Folds, parts: Iterable[tuple[Array, Array]]) -> Predictions:
-    """`parts` pairs each block's fold numbers with its scores. How they were dealt leaves no trace."""
-    fold, column = np.nonzero(folds.test)
-    numbers, scores = zip(*parts, strict=True)
-    dealt = np.concatenate(numbers)
-    in_fold_order = np.argsort(np.repeat(dealt, folds.test.sum(axis=1)[dealt]), kind="stable")
-    repeat = folds.repeat[fold]
-    return Predictions(
-        np.asarray(rows)[column],
-        repeat,
-        fold - np.searchsorted(folds.repeat, repeat),
-        folds.labels[repeat, column],
-        np.vstack(scores)[in_fold_order],
-    )
-
-
-def as_arrays(tested: Mapping[Experiment, Tested]) -> dict[str, Any]:
-    return {
-        f"{experiment.key}/{name}": array
-        for experiment, part in tested.items()
-        for name, array in part._asdict().items()
-    }
-
-
-def save_block(path: str | Path, tested: Mapping[Experiment, Tested]) -> None:
+def save_predictions(path: str | Path, by_name: Mapping[str, Predictions]) -> None:
+    """An npz file with a table of records for each experiment."""
+    records = {}
+    for name, predictions in by_name.items():
+        columns = vars(predictions)
+        kinds = [(key, column.dtype, column.shape[1:]) for key, column in columns.items()]
+        records[name] = np.rec.fromarrays(list(columns.values()), kinds)
     with atomic(path) as scratch:
-        np.savez(scratch, **as_arrays(tested))
+        np.savez(scratch, allow_pickle=False, **records)
+
+
+def load_predictions(path: str | Path) -> dict[str, Predictions]:
+    with np.load(path) as stored:
+        return {
+            name: Predictions(*(table[each.name] for each in fields(Predictions))) for name, table in stored.items()
+        }

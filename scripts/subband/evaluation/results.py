@@ -1,17 +1,15 @@
-"""An analysis's saved predictions, scored on demand."""
+"""An analysis's predictions, scored on demand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from subband.arrays import Array
-from subband.cohort import Cohort
-from subband.evaluation.experiment import Design, Experiment, Plan
-from subband.evaluation.folds import Folds, block_of
+from subband.cohorts.cohort import Cohort
+from subband.evaluation.experiment import Experiment, Extraction, Plan
 from subband.evaluation.metrics import RESAMPLES, Resampling, Tally, resample_patients
-from subband.evaluation.predictions import Predictions, assemble
+from subband.evaluation.predictions import Predictions
 
 
 class Results:
@@ -19,21 +17,16 @@ class Results:
         self,
         plan: Plan,
         cohorts: Mapping[str, Cohort],
-        folds: Mapping[Design, Folds],
-        blocks: Sequence[Mapping[str, Any]],
-        timings: Mapping[str, float],
+        predictions: Mapping[Experiment, Predictions],
+        seconds_per_image: Mapping[Extraction, float] | None = None,
     ) -> None:
-        self.plan, self.cohorts, self.folds, self.timings = plan, cohorts, folds, timings
-        self._blocks = [(block_of(folds, number, len(blocks)), block) for number, block in enumerate(blocks)]
-        self._planned = set(plan.experiments)
+        self.plan, self.cohorts, self.seconds_per_image = plan, cohorts, seconds_per_image or {}
+        self.predictions = {experiment: each for experiment, each in predictions.items() if len(each.row)}
         self.tally = cache(self._tally)
         self.resampling = cache(self._resampling)
 
     def ran(self, experiment: Experiment) -> bool:
-        return experiment in self._planned and bool(self.folds[experiment.design].test.any())
-
-    def predictions(self, experiment: Experiment) -> Predictions:
-        return self.tally(experiment).predictions
+        return experiment in self.predictions
 
     def values(self, experiment: Experiment, metric: str) -> Array:
         """The metric and then its resampled values; NaN if not run. "recall of <class>" is a metric too."""
@@ -47,7 +40,7 @@ class Results:
 
     def per_repeat(self, experiment: Experiment, metric: str) -> Array:
         """The metric on each repeat's pooled predictions."""
-        predictions = self.predictions(experiment)
+        predictions = self.predictions[experiment]
         repeats = np.unique(predictions.repeat, return_inverse=True)[1]
         by_entry = Predictions(**vars(predictions) | {"row": np.arange(len(repeats))})
         count, classes = repeats.max() + 1, predictions.scores.shape[1]
@@ -55,24 +48,14 @@ class Results:
         return Tally(by_entry, repeats, experiment.design.task.positive_class).metric(metric, each_alone)
 
     def seconds_per_fold(self, experiment: Experiment) -> float:
-        parts = self._parts(experiment, "seconds")
-        return float(sum(seconds for _, seconds in parts) / len(self.folds[experiment.design]))
-
-    def _parts(self, experiment: Experiment, name: str) -> list[tuple[Array, Array]]:
-        return [
-            (numbers[experiment.design], block[f"{experiment.key}/{name}"])
-            for numbers, block in self._blocks
-            if len(numbers[experiment.design])
-        ]
+        predictions = self.predictions[experiment]
+        return float(predictions.seconds.sum() / np.unique([predictions.repeat, predictions.fold], axis=1).shape[1])
 
     def _tally(self, experiment: Experiment) -> Tally:
         task = experiment.design.task
-        cohort = self.cohorts[task.cohort]
-        predictions = assemble(task.rows(cohort), self.folds[experiment.design], self._parts(experiment, "scores"))
-        return Tally(predictions, np.array(cohort.groups), task.positive_class)
+        return Tally(self.predictions[experiment], self.cohorts[task.cohort].groups, task.positive_class)
 
-    def _resampling(self, name: str, split: str = "train") -> Resampling:
+    def _resampling(self, name: str, of_test: bool = False) -> Resampling:
         cohort = self.cohorts[name]
-        inside = np.array([(sample.split or "train") == split for sample in cohort.samples])
-        labels = np.array([sample.label for sample in cohort.samples])
-        return resample_patients(np.array(cohort.groups), labels, self.plan.seed, inside)
+        among = cohort.in_test if of_test else cohort.in_training
+        return resample_patients(cohort.groups, cohort.labels, self.plan.seed, among)

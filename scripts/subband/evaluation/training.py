@@ -1,124 +1,183 @@
-"""The one cross-validation loop."""
+"""The one way in which a pipeline is fitted and asked for scores, in cross-validation and for a saved model alike."""
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
+from inspect import signature
 from time import process_time
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sklearn
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.pipeline import make_pipeline
 
 from subband.arrays import Array
-from subband.evaluation.experiment import Design, Experiment, Pipeline, Task
-from subband.evaluation.folds import Folds
-from subband.evaluation.predictions import Tested
+from subband.errors import InputError
+from subband.evaluation.experiment import Design, Experiment, Pipeline, Plan, Task
+from subband.evaluation.extraction import Features
+from subband.evaluation.folds import Fold, Folds, block_of, make_folds
+from subband.evaluation.predictions import Predictions
+from subband.evaluation.results import Results
 from subband.features.registry import level_starts
-from subband.models.building import Problem, build_classifier, build_reduction
-from subband.models.standardiser import Standardiser
+from subband.models.building import Problem, build_pipeline
 from subband.step import Step, step
 
-# The features of a pipeline on a task's rows.
-MatrixSource = Callable[[Task, Pipeline], Array]
+
+class Rows(NamedTuple):
+    """What is fitted on. A step gets `groups` and `sites` if its `fit` has parameters of those names."""
+
+    features: Array
+    groups: Array
+    sites: Array
+
+    @classmethod
+    def of(cls, task: Task, pipeline: Pipeline, features: Features) -> "Rows":
+        cohort = features.cohorts[task.cohort]
+        rows = task.rows(cohort)
+        return cls(features.matrix(task.cohort, pipeline.features, rows), cohort.groups[rows], cohort.sites[rows])
+
+
+class Fitted(NamedTuple):
+    estimator: Any  # a scikit-learn pipeline
+    test_features: Array  # the fold's test rows, as its last step takes them
+
+
+class _Stage(NamedTuple):
+    """A fitted step, and what it makes of a fold's rows."""
+
+    estimator: Any
+    train: Array
+    test: Array
 
 
 def train_block(
-    experiments: Iterable[Experiment],
-    folds: Mapping[Design, Folds],
-    numbers: Mapping[Design, Array],
-    matrices: MatrixSource,
-    seed: int,
-) -> dict[Experiment, Tested]:
-    """Train and test each experiment on the given fold numbers of its design.
-
-    Each matrix is loaded once, and each fold's reduction and scaling are fitted once for all classifiers.
-    """
-    sharing: dict[Any, dict[Any, list[Experiment]]] = defaultdict(lambda: defaultdict(list))
-    for experiment in experiments:
+    plan: Plan, folds: Mapping[Design, Folds], features: Features, block: int = 0, blocks: int = 1
+) -> dict[Experiment, Predictions]:
+    """Train and test every experiment on one of `blocks` shares of the folds. Each matrix is loaded once."""
+    numbers = block_of(folds, block, blocks)
+    sharing: dict[object, dict[tuple[Design, Step | None], list[Experiment]]] = defaultdict(lambda: defaultdict(list))
+    for experiment in plan.experiments:
         design, pipeline = experiment.design, experiment.pipeline
         if len(numbers[design]):
-            matrix = (design.task.cohort, design.task.classes, pipeline.preparation, pipeline.features)
+            matrix = (design.task.cohort, design.task.classes, pipeline.features)
             sharing[matrix][design, pipeline.reduction].append(experiment)
-
-    tested: dict[Experiment, Tested] = {}
-    with _quiet_and_unchecked():
-        for batches in sharing.values():
-            first = next(iter(batches.values()))[0]
-            features = matrices(first.design.task, first.pipeline)
-            for (design, _), batch in batches.items():
-                tested |= _train_batch(batch, features, folds[design], numbers[design], seed)
-            del features  # before the next one is loaded
+    tested: dict[Experiment, Predictions] = {}
+    for batches in sharing.values():
+        first = next(iter(batches.values()))[0]
+        rows = Rows.of(first.design.task, first.pipeline, features)
+        in_cohort = first.design.task.rows(features.cohorts[first.design.task.cohort])
+        for (design, _), batch in batches.items():
+            chosen = [folds[design][number] for number in numbers[design]]
+            tested |= _test_batch(batch, rows, in_cohort, chosen, plan.seed)
+        del rows  # before the next one is loaded
     return tested
 
 
-def refit(pipeline: Pipeline, features: Array, labels: Array, seed: int) -> Any:
-    """The fitted steps of a pipeline, trained on all the given rows, as one scikit-learn estimator."""
-    steps = []
+def evaluate(plan: Plan, features: Features) -> Results:
+    """A whole plan in one process, with nothing saved."""
+    cohorts = features.cohorts
+    folds = {design: make_folds(design, cohorts[design.task.cohort], plan.seed) for design in plan.designs}
+    return Results(plan, cohorts, train_block(plan, folds, features))
+
+
+def fit_experiment(experiment: Experiment, features: Features, seed: int) -> Any:
+    """Its pipeline, trained on all the rows that cross-validation saw."""
+    task, cohort = experiment.design.task, features.cohorts[experiment.design.task.cohort]
+    labels = task.classes_at(cohort, task.rows(cohort))
+    return fit_whole(experiment.pipeline, Rows.of(task, experiment.pipeline, features), labels, seed)
+
+
+def fit_whole(pipeline: Pipeline, rows: Rows, labels: Array, seed: int) -> Any:
+    """A scikit-learn pipeline that is trained on all the rows."""
+    everything = np.ones(len(labels), bool)
     with _quiet_and_unchecked():
-        if pipeline.reduction:
-            steps += _fit_reductions(pipeline.reduction, features, labels[None], seed)
-            features = steps[-1].transform(features)
-        if pipeline.scaled:
-            steps.append(Standardiser().fit(features))
-            features = steps[-1].transform(features)
-        return make_pipeline(*steps, _fit_classifier(pipeline, features, labels, seed))
+        return next(_fit([pipeline], rows, [Fold(0, 0, labels, everything, ~everything, everything)], seed)).estimator
 
 
-def _train_batch(
-    batch: Sequence[Experiment], features: Array, folds: Folds, numbers: Array, seed: int
-) -> dict[Experiment, Tested]:
-    """Experiments that differ in nothing but their scaling and classifier."""
-    reduction, classes = batch[0].pipeline.reduction, len(batch[0].design.task.classes)
-    labellings = folds.labels[folds.repeat[numbers]]
-    selections = np.where(folds.selection[numbers], labellings, -1)
-    start = process_time()
-    reducers = _fit_reductions(reduction, features, selections, seed) if reduction else [None] * len(numbers)
-
-    scores: dict[Experiment, list[Array]] = defaultdict(list)
-    seconds = dict.fromkeys(batch, process_time() - start)
-    for number, labels, reducer in zip(numbers, labellings, reducers, strict=True):
-        reduced = reducer.transform(features) if reducer else features
-        train, test = reduced[folds.train[number]], reduced[folds.test[number]]
-        standardised = False
-        for experiment in sorted(batch, key=lambda experiment: experiment.pipeline.scaled):
-            if experiment.pipeline.scaled and not standardised:
-                scaler = Standardiser().fit(train)
-                train, test = scaler.transform(train, in_place=True), scaler.transform(test, in_place=True)
-                standardised = True
-            start = process_time()
-            classifier = _fit_classifier(experiment.pipeline, train, labels[folds.train[number]], seed)
-            fold_scores = np.zeros((len(test), classes), np.float32)
-            if len(test):
-                fold_scores[:, classifier.classes_] = np.nan_to_num(classifier.predict_proba(test))
-            scores[experiment].append(fold_scores)
-            seconds[experiment] += process_time() - start
-    return {experiment: Tested(np.vstack(scores[experiment]), seconds[experiment]) for experiment in batch}
+def class_scores(estimator: Any, features: Array, classes: int) -> Array:
+    """(row, class). A class that training lacked scores 0."""
+    scores = np.zeros((len(features), classes), np.float32)
+    if len(features):
+        scores[:, estimator.classes_] = estimator.predict_proba(features)
+    if not np.isfinite(scores).all():
+        raise InputError(
+            f"{estimator} gave scores that are no numbers. The features may be too large for it: "
+            "set a window, or choose another classifier."
+        )
+    return scores
 
 
-def _fit_reductions(reduction: Step, features: Array, labellings: Array, seed: int) -> list[Any]:
-    """One fitted reduction per labelling, each blind to the rows that its labelling marks -1."""
+def _test_batch(
+    batch: Sequence[Experiment], rows: Rows, in_cohort: Array, folds: Sequence[Fold], seed: int
+) -> dict[Experiment, Predictions]:
+    parts, classes = defaultdict(list), len(batch[0].design.task.classes)
+    with _quiet_and_unchecked():
+        fits, start = _fit([experiment.pipeline for experiment in batch], rows, folds, seed), process_time()
+        for fold in folds:
+            tested = in_cohort[fold.test]
+            where = (tested, np.full(len(tested), fold.repeat), np.full(len(tested), fold.number))
+            for place in range(len(batch)):
+                fitted = next(fits)
+                scores = class_scores(fitted.estimator[-1], fitted.test_features, classes)
+                seconds = np.full(len(tested), (process_time() - start) / max(1, len(tested)), np.float32)
+                parts[place].append(Predictions(*where, fold.labels[fold.test], scores, seconds))
+                start = process_time()
+    return {experiment: Predictions.joined(parts[place]) for place, experiment in enumerate(batch)}
 
-    def unfitted(rows: int) -> Any:
-        return build_reduction(reduction, Problem(rows, features.shape[1], seed))
 
-    if hasattr(batched := unfitted(len(features)), "fit_each"):
-        return batched.fit_each(features, labellings)
-    return [
-        unfitted(seen.sum()).fit(features[seen], labels[seen])
-        for labels, seen in zip(labellings, labellings >= 0, strict=True)
-    ]
+def _fit(pipelines: Sequence[Pipeline], rows: Rows, folds: Sequence[Fold], seed: int) -> Iterator[Fitted]:
+    """Each pipeline on each fold in turn. They have one reduction, and the steps that they share are fitted once."""
+    reduction, all_steps = pipelines[0].reduction, [pipeline.steps for pipeline in pipelines]
+    by_level = not reduction and any(pipeline.classifier.name == "class_core" for pipeline in pipelines)
+    starts = level_starts(sources[0].method) if by_level and (sources := pipelines[0].image_features) else ()
+    problems = [Problem(int(fold.train.sum()), rows.features.shape[1], seed, starts) for fold in folds]
+    for fold, problem, reducer in zip(folds, problems, _reducers(reduction, rows, folds, problems), strict=True):
+        # Reduced first and parted then, since a copy of the training rows may be far larger.
+        reduced = reducer.transform(rows.features) if reducer else rows.features
+        first = _Stage(reducer, reduced[fold.train], reduced[fold.test])
+        stages: dict[tuple[Step, ...], _Stage] = {(reduction,): first} if reduction else {}
+        for steps in all_steps:
+            if _cannot_learn(steps[-1], first.train, fold.labels[fold.train]):
+                steps = (*steps[:-1], step("majority"))
+            estimator, stage = build_pipeline(steps, problem), first
+            for place, (name, transformer) in enumerate(estimator.steps[:-1]):
+                if (so_far := steps[: place + 1]) not in stages:
+                    _fit_step(transformer, stage.train, rows, fold, fold.train)
+                    stages[so_far] = _Stage(transformer, *map(transformer.transform, stage[1:]))
+                stage = stages[so_far]
+                estimator.steps[place] = (name, stage.estimator)
+            _fit_step(estimator[-1], stage.train, rows, fold, fold.train)
+            yield Fitted(estimator, stage.test)
 
 
-def _fit_classifier(pipeline: Pipeline, features: Array, labels: Array, seed: int) -> Any:
-    # A paper's split by image can leave a tiny class out of training.
-    classifier = pipeline.classifier if np.ptp(labels) else step("majority")
-    by_level = classifier.name == "class_core" and not pipeline.reduction
-    starts = level_starts(pipeline.features[0]) if by_level else ()
-    problem = Problem(len(features), features.shape[1], seed, starts)
-    return build_classifier(classifier, problem, pipeline.balanced).fit(features, labels)
+def _reducers(reduction: Step | None, rows: Rows, folds: Sequence[Fold], problems: Sequence[Problem]) -> Iterable[Any]:
+    """One for each fold, fitted on the rows that its protocol lets selection see."""
+    if not reduction:
+        return [None] * len(folds)
+    unfitted = [build_pipeline([reduction], problem)[0] for problem in problems]
+    if hasattr(unfitted[0], "fit_each"):
+        return unfitted[0].fit_each(rows.features, np.array([np.where(f.selection, f.labels, -1) for f in folds]))
+    return (
+        _fit_step(reducer, rows.features[fold.selection], rows, fold, fold.selection)
+        for reducer, fold in zip(unfitted, folds, strict=True)
+    )
+
+
+def _fit_step(estimator: Any, features: Array, rows: Rows, fold: Fold, seen: Array) -> Any:
+    asked = {name: getattr(rows, name)[seen] for name in _metadata_of(type(estimator).fit)}
+    return estimator.fit(features, fold.labels[seen], **asked)
+
+
+@cache
+def _metadata_of(fit: Any) -> list[str]:
+    return [name for name in Rows._fields[1:] if name in signature(fit).parameters]
+
+
+def _cannot_learn(classifier: Step, features: Array, labels: Array) -> bool:
+    """A split by image can leave one class to train on, and naive Bayes divides by the features' spread."""
+    return not np.ptp(labels) or (classifier.name == "naive_bayes" and not np.ptp(features, axis=0).any())
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import numpy as np
 
 from subband.arrays import Image, Vector
 from subband.step import step
-from subband.transforms.checks import check_count
 from subband.transforms.cosine import dct_corner
+from subband.transforms.parameters import check_count
 
 SUMMARY = "the low-frequency DCT coefficients with the highest discriminant power"
 CITATION = "Benhassine, Boukaache and Boudjehem 2020, IntechOpen, doi:10.5772/intechopen.94026"

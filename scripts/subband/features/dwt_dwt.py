@@ -3,8 +3,8 @@
 import numpy as np
 
 from subband.arrays import Image, Vector
-from subband.transforms.checks import check_choice
 from subband.transforms.histograms import count, entropy_and_uniformity
+from subband.transforms.parameters import check_choice
 from subband.transforms.wavelets import diagonal_detail
 
 SUMMARY = "four statistics of the twice-decomposed diagonal (HH) wavelet band"

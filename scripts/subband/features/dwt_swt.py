@@ -8,7 +8,7 @@ import numpy as np
 from subband.arrays import Array, Image, Vector
 from subband.errors import InputError
 from subband.images.preparation import resize
-from subband.transforms.checks import check_choice, check_count
+from subband.transforms.parameters import check_choice, check_count
 from subband.transforms.rounding import NOISE
 from subband.transforms.wavelets import BANDS, band, band_length, stationary_band
 

@@ -8,7 +8,7 @@ import math
 from subband.arrays import Image, Vector
 from subband.images.preparation import resize
 from subband.step import step
-from subband.transforms.checks import check_count
+from subband.transforms.parameters import check_count
 from subband.transforms.wavelets import approximations
 
 SUMMARY = "the principal components of the level-3 Haar approximation"

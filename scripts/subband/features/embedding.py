@@ -10,6 +10,8 @@ import numpy as np
 
 from subband.arrays import Array, Image, Vector
 from subband.errors import InputError, Unavailable
+from subband.features.method import Takes, Weights
+from subband.files import folder_state
 from subband.transforms.resampling import resampled
 
 SUMMARY = "the pooled last layer of a frozen, pretrained vision network (by default DINOv2-small)"
@@ -17,6 +19,8 @@ CITATION = (
     "Oquab M et al. DINOv2: learning robust visual features without supervision. "
     "Transactions on Machine Learning Research, 2024. arXiv:2304.07193"
 )
+
+TAKES = Takes(settings=("backbone",), libraries=("torch", "transformers"))
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
 FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
@@ -47,8 +51,10 @@ def names(backbone: str = DEFAULT_BACKBONE) -> list[str]:
     return [f"unit{index}" for index in range(len(describe(np.zeros((1, 1), np.float32), backbone)))]
 
 
-def installed() -> bool:
-    return all(find_spec(name) for name in ("torch", "transformers"))
+def revision(backbone: str = DEFAULT_BACKBONE) -> str:
+    """The hub's commit, which names its snapshot's folder; or the state of a folder of the user's."""
+    folder = _folder(backbone)
+    return "" if not folder else folder_state(folder) if Path(backbone).expanduser().is_dir() else folder.name
 
 
 def obtain(backbone: str, offline: bool) -> None:
@@ -71,9 +77,12 @@ def obtain(backbone: str, offline: bool) -> None:
         raise Unavailable(f"cannot download {backbone} ({cause}): check the name, or {remedy}") from error
 
 
+WEIGHTS = Weights(obtain, revision)
+
+
 def _folder(backbone: str) -> Path | None:
     """Where the backbone's files are on this machine, if they are. Makes no network call."""
-    if not installed():
+    if not all(map(find_spec, TAKES.libraries)):
         raise InputError('the `embedding` method needs torch and transformers: pip install ".[embedding]"')
     if (folder := Path(backbone).expanduser()).is_dir():
         if missing := [file for file in FILES if not (folder / file).is_file()]:

@@ -8,10 +8,10 @@ import numpy as np
 
 from subband.arrays import Image, Vector
 from subband.errors import InputError
-from subband.transforms.checks import check_choice
 from subband.transforms.convolution import FilterBank
 from subband.transforms.gabor import gabor_kernel
 from subband.transforms.histograms import count, entropy_and_uniformity
+from subband.transforms.parameters import check_choice
 from subband.transforms.rounding import magnitude
 
 SUMMARY = "the entropy and uniformity of 12 Gabor-filtered images"

@@ -6,6 +6,7 @@ A built-in method is a module of this package with:
 - `names(**parameters)`: a name for each of its values
 - `SUMMARY`, a phrase for a methods paragraph, and `CITATION` (may be empty)
 - optionally `REDUCTION`: the fitted step that follows it unless an experiment names another
+- optionally `TAKES` and `WEIGHTS`: see `method.py`
 
 A user's method is a function of the image that returns a dict of numbers, or a 1-D array.
 It is named as `file.py:function`, or passed as it is.
@@ -13,7 +14,6 @@ It is named as `file.py:function`, or passed as it is.
 
 import runpy
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
@@ -24,34 +24,45 @@ import numpy as np
 
 from subband.arrays import Image, Vector
 from subband.errors import InputError
+from subband.features.method import Method
 from subband.features.names import METHODS
-from subband.step import Step, plugin_file
-
-
-@dataclass(frozen=True)
-class Method:
-    describe: Callable[..., Any]
-    names: Callable[..., list[str]]
-    summary: str
-    citation: str = ""
-    reduction: Step | None = None
+from subband.images.preparation import cropped, filled, one_channel, scaled
+from subband.images.scan import Scan, picture
+from subband.step import Step, plugin_file, step
 
 
 def extract(method: str | Callable[..., Any], image: Any, /, **parameters: Any) -> Vector:
-    """The features of one grey image as a 1-D float32 array. Keyword arguments set parameters.
+    """The features of a grey picture or of a `Scan`, as a 1-D float32 array. Keyword arguments set parameters.
 
     Unsigned 8-bit and 16-bit arrays are scaled to 0..1, as `read_image` does; others are taken as they are.
     """
-    values = find(method).describe(as_image(image), **parameters)
-    vector = np.asarray(list(values.values()) if isinstance(values, Mapping) else values, np.float32)
+    scan = scaled(image) if isinstance(image, Scan) else picture(as_image(image))
+    vector = np.asarray(_lifted(find(method), scan, parameters), np.float32)
     if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():
         raise InputError(f"the feature method {method} must give a flat list of finite numbers")
     return vector
 
 
-def feature_names(method: str | Callable[..., Any], /, **parameters: Any) -> list[str]:
-    """The name of each value that `extract` gives for the same parameters."""
-    return find(method).names(**parameters)
+def feature_names(method: str | Callable[..., Any], like: Scan | None = None, /, **parameters: Any) -> list[str]:
+    """The name of each value that `extract` gives for the same parameters, of a grey picture or of scans `like` one."""
+    names = find(method).names(**parameters)
+    if like is None or len(like.channels) == 1 or find(method).takes.colour:
+        return names
+    return [f"{channel}_{name}" for channel in like.channels for name in names]
+
+
+def _lifted(method: Method, scan: Scan, parameters: Mapping[str, Any]) -> Any:
+    """What a method does not take is made up for: channels go side by side, and slices are averaged."""
+    takes = method.takes
+    if scan.mask is not None and not takes.mask:
+        scan = filled(scan)
+    if len(scan.channels) > 1 and not takes.colour:
+        return np.concatenate([_lifted(method, one_channel(scan, each), parameters) for each in scan.channels])
+    if scan.is_volume and not takes.volumes:
+        slices = (cropped(scan, np.s_[z : z + 1, :, :]) for z in range(scan.shape[0]))
+        return np.mean([_lifted(method, each, parameters) for each in slices], axis=0)
+    values = method.describe(scan if takes.scans else np.ascontiguousarray(scan.values[0, 0]), **parameters)
+    return list(values.values()) if isinstance(values, Mapping) else values
 
 
 @cache
@@ -80,8 +91,10 @@ def find(method: str | Callable[..., Any]) -> Method:
         return _users_method(method)
     if method in METHODS:
         module = import_module(f"subband.features.{method}")
-        reduction = getattr(module, "REDUCTION", None)
-        return Method(module.describe, module.names, module.SUMMARY, module.CITATION, reduction)
+        optional = {
+            name.lower(): vars(module)[name] for name in ("REDUCTION", "TAKES", "WEIGHTS") if name in vars(module)
+        }
+        return Method(module.describe, module.names, module.SUMMARY, module.CITATION, **optional)
     file, function = plugin_file(method), method.rpartition(":")[2]
     if file is None:
         raise InputError(f"unknown feature method {method!r}: use {', '.join(METHODS)}, or file.py:function")
@@ -91,6 +104,11 @@ def find(method: str | Callable[..., Any]) -> Method:
     if not callable(defined.get(function)):
         raise InputError(f"{file} defines no function {function!r}")
     return _users_method(_with_plain_errors(defined[function], file))
+
+
+def configured(name: str, settings: Mapping[str, Any]) -> Step:
+    """A method with the parameters that it takes from the config."""
+    return step(name, **{key: settings[key] for key in find(name).takes.settings})
 
 
 def probe_image() -> Image:
@@ -103,7 +121,7 @@ def _with_plain_errors(function: Callable[..., Any], file: Path) -> Callable[...
     @wraps(function)
     def guarded(image: Image, **parameters: Any) -> Any:
         try:
-            return function(image, **parameters)
+            return function(image.copy(), **parameters)  # it may write into its argument
         except Exception as error:
             lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(file)]
             where = f"{file}, line {lines[-1]}" if lines else file

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from subband.arrays import Array, Image, Vector
-from subband.transforms.checks import check_choice, check_count
 from subband.transforms.histograms import BINS, count
+from subband.transforms.parameters import check_choice, check_count
 from subband.transforms.rounding import magnitude
 from subband.transforms.wavelets import band
 

@@ -1,5 +1,6 @@
 """Read any supported file. Its content decides the format, whatever its name."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from subband.arrays import Image
 from subband.errors import InputError
-from subband.images.checks import as_scan, check_frames, check_size
 from subband.images.dicom import read_dicom
 from subband.images.formats import HEAD, NPY, TIFF, is_dicom
 from subband.images.pictures import read_picture
+from subband.images.pixels import as_scan, check_frames, check_size
 from subband.images.scan import Scan
 from subband.images.tiff import read_tiff
 
@@ -18,6 +19,27 @@ from subband.images.tiff import read_tiff
 def read_image(path: str | Path, channel: str = "luma") -> Image:
     """Grey levels, axes (row, column): 0 to 1 for unsigned pictures, otherwise in the file's own units."""
     return decode(path).grey(channel)
+
+
+def read_scan(path: str | Path, mask: str | Path | None = None) -> Scan:
+    """A file with its spacing and units, and with the mask that the second file holds."""
+    scan = decode(path)
+    return scan if mask is None else with_mask(scan, mask, str(path))
+
+
+def with_mask(scan: Scan, path: str | Path, name: str) -> Scan:
+    """Inside is wherever the mask is above 0, or above half its peak in a JPEG, whose edges ring."""
+    mask = decode(path)
+    if mask.shape != scan.shape:
+        raise InputError(
+            f"{path}: the mask has {mask.shape[2]} x {mask.shape[1]} pixels, "
+            f"but {name} has {scan.shape[2]} x {scan.shape[1]}. Export the mask at the image's size."
+        )
+    levels = mask.levels()
+    inside = levels > (levels.max() / 2 if mask.header.format == "JPEG" else 0)
+    if not inside.any():
+        raise InputError(f"{path}: the mask is empty. Draw it, or leave {name} out.")
+    return replace(scan, mask=inside)
 
 
 def decode(path: str | Path) -> Scan:

@@ -7,10 +7,11 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.checks import as_scan, check_frames, check_size, finite
-from subband.images.scan import Scan
+from subband.images.pixels import as_scan, check_frames, check_size, finite
+from subband.images.scan import Scan, Triple, picture
 
 PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+TAGS = ("PatientID", "Modality")
 
 
 def read_dicom(stream: BinaryIO) -> Scan:
@@ -24,11 +25,25 @@ def read_dicom(stream: BinaryIO) -> Scan:
     stored = _stored(dataset)
     if stored.ndim > 2 + (dataset.SamplesPerPixel > 1):  # more frames than the header admits
         check_frames(len(stored))
-    return replace(_scan(stored, dataset), patient=str(dataset.get("PatientID") or "").strip())
+    scan = _scan(stored, dataset)
+    tags = {keyword: text for keyword in TAGS if (text := str(dataset.get(keyword) or "").strip())}
+    units = "HU" if tags.get("Modality") == "CT" and scan.full_scale == 1 else ""
+    return replace(scan, units=units, spacing=_spacing(dataset), header=replace(scan.header, tags=tags))
+
+
+def _spacing(dataset: Any) -> Triple | None:
+    """A header that is wrong here does not make the pixels unusable."""
+    try:
+        rows, columns = map(float, dataset.get("PixelSpacing") or dataset.get("ImagerPixelSpacing"))
+        return (float(dataset.get("SliceThickness") or 1), rows, columns) if min(rows, columns) > 0 else None
+    except (TypeError, ValueError):
+        return None
 
 
 def _stored(dataset: Any) -> Array:
     from pydicom import pixels, uid
+
+    from subband.images.dicom_jpeg import PLUGIN
 
     if "TransferSyntaxUID" not in dataset.file_meta:
         implicit, _ = dataset.original_encoding
@@ -40,7 +55,7 @@ def _stored(dataset: Any) -> Array:
     except NotImplementedError:
         raise InputError(f"the compression {syntax.name} cannot be read. Export it uncompressed.") from None
     # Lossy decoders differ in the last bit, so the choice must not depend on what else is installed.
-    plugin = next((name for name in ("pylibjpeg", "pydicom") if name in plugins), "")
+    plugin = next((name for name in (PLUGIN, "pylibjpeg", "pydicom") if name in plugins), "")
     return pixels.pixel_array(dataset, decoding_plugin=plugin)
 
 
@@ -56,7 +71,7 @@ def _scan(stored: Array, dataset: Any) -> Scan:
         values = ends.sum(dtype=np.float64) - values
     if stored.dtype == np.uint8 and ends.tolist() == _stored_range(stored, dataset).tolist():
         return as_scan(values.astype(np.uint8), "DICOM", 1 if dataset.BitsStored == 1 else 255)
-    return replace(scan, pixels=finite(values), full_scale=1)
+    return picture(finite(values), 1, scan.header)
 
 
 def _stored_range(stored: Array, dataset: Any) -> Array:

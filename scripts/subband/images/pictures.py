@@ -11,8 +11,8 @@ from PIL.ExifTags import Base
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.checks import as_scan, check_frames, check_size, too_large, upright, without_alpha
 from subband.images.formats import UNREADABLE
+from subband.images.pixels import as_scan, check_frames, check_size, too_large, upright, without_alpha
 from subband.images.scan import Scan
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP")

@@ -1,6 +1,6 @@
-"""The steps between a decoded file and a feature method. Each depends on that one image alone."""
+"""The steps between a decoded file and a feature method. Each maps a scan to a scan, and sees that one alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Literal
 
@@ -8,20 +8,21 @@ import cv2
 import numpy as np
 
 from subband.arrays import Array, Image
-from subband.cohort import Region, Sample
-from subband.images.decoding import decode
-from subband.images.scan import Scan
+from subband.files import digest, file_digest
+from subband.images.decoding import read_scan
+from subband.images.scan import GREY, Scan
+from subband.sample import Region, Sample
 from subband.transforms.resampling import resampled
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """Applied in the order of the fields; a sample's mask and region come after `cleanup`."""
+    """Applied in the order of the fields; a sample's mask comes after its region."""
 
     channel: str = "luma"
     # (low, high) in the file's own units, clipped and mapped to 0..1; "image" is each image's own range.
     window: tuple[float, float] | Literal["image"] | None = None
-    # "module:function" of (image, scan, sample) -> image, for a data set's own artefacts.
+    # "module:function" of (image, the file's scan, sample) -> image, for a data set's own artefacts.
     cleanup: str = ""
     # Side of the square to cut: on the sample's region if it has one, else on the image's centre.
     region_size: int | None = None
@@ -35,36 +36,80 @@ class Preparation:
             object.__setattr__(self, "window", tuple(map(float, self.window)))
 
 
-def prepare(scan: Scan, sample: Sample, preparation: Preparation) -> Image:
-    image = _grey(scan, preparation)
+def read_sample(sample: Sample) -> Scan:
+    return read_scan(sample.path, sample.mask or None)
+
+
+def content_digest(sample: Sample, image_digest: str) -> str:
+    """Of all that preparation reads: the bytes of image, mask and donor, and the region."""
+    return digest(image_digest, *(path and file_digest(path) for path in (sample.mask, sample.donor)), sample.region)
+
+
+def prepare(original: Scan, sample: Sample, preparation: Preparation) -> Scan:
+    scan = scaled(one_channel(original, preparation.channel), preparation.window)
     if preparation.cleanup:
-        image = resolve_name(preparation.cleanup)(image, scan, sample)
-    region = _region(image, sample, preparation)
-    inside = read_mask(sample.mask) if sample.mask else None
-    if region:
-        image = cut(image, region)
-        inside = None if inside is None else cut(inside, region)
-    if inside is not None:
-        image = _masked(image, inside)
+        cleaned = resolve_name(preparation.cleanup)(scan.values[0, 0], original, sample)
+        scan = replace(scan, values=cleaned[None, None])
+    if region := _region(scan, sample, preparation.region_size):
+        scan = cropped(scan, square(region, scan.shape[1:]))
+    if scan.mask is not None:
+        scan = filled(scan)
     if preparation.resize:
-        image = resize(image, *preparation.resize)
-    return np.ascontiguousarray(image if preparation.gain == 1 else image * preparation.gain, np.float32)
+        scan = resized(scan, *preparation.resize)
+    return scan if preparation.gain == 1 else replace(scan, values=scan.values * preparation.gain)
 
 
-def read_mask(path: str) -> Array:
-    """True inside: wherever the mask is above 0, or above half its peak in a JPEG, whose edges ring."""
-    scan = decode(path)
-    levels = scan.levels()
-    return levels > (levels.max() / 2 if scan.format == "JPEG" else 0)
+def prepared_picture(sample: Sample, preparation: Preparation) -> Image:
+    """A sample as the methods see it, for showing."""
+    return prepare(read_sample(sample), sample, preparation).grey()
 
 
-def cut(image: Array, region: Region) -> Array:
-    """The region, slid inwards where it crosses an edge, so that no pixel is made up."""
+def one_channel(scan: Scan, channel: str) -> Scan:
+    return replace(scan, values=scan.levels(channel)[None], channels=GREY)
+
+
+def scaled(scan: Scan, window: tuple[float, float] | Literal["image"] | None = None) -> Scan:
+    """As fractions of the window, or else of the full scale."""
+    values = scan.values.astype(np.float32, copy=False)
+    if window is None:
+        return replace(scan, values=values if scan.full_scale == 1 else values / scan.full_scale, full_scale=1)
+    low, high = (values.min(), values.max()) if window == "image" else window
+    return replace(scan, values=windowed(values, low, high), full_scale=1, units="")
+
+
+def cropped(scan: Scan, box: tuple[slice, slice, slice]) -> Scan:
+    offset = np.multiply([side.start or 0 for side in box], scan.spacing or 1) @ np.array(scan.directions)
+    mask = None if scan.mask is None else scan.mask[box]
+    return replace(scan, values=scan.values[:, *box], mask=mask, origin=tuple(offset + scan.origin))
+
+
+def filled(scan: Scan) -> Scan:
+    """For methods that take no mask: crop to it and fill the rest with the mean inside, the faintest edge."""
+    assert scan.mask is not None
+    scan = cropped(scan, bounding_box(scan.mask))
+    assert scan.mask is not None
+    values = np.stack([np.where(scan.mask, channel, channel[scan.mask].mean()) for channel in scan.values])
+    return replace(scan, values=values, mask=None)
+
+
+def resized(scan: Scan, width: int, height: int) -> Scan:
+    """Each slice. A scan that is resized to a number of pixels has no spacing that the cohort shares."""
+    values = np.array([[resize(plane, width, height) for plane in channel] for channel in scan.values])
+    return replace(scan, values=values, spacing=None)
+
+
+def bounding_box(mask: Array) -> tuple[slice, slice, slice]:
+    z, y, x = (np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1)))
+    return np.s_[z[0] : z[-1] + 1, y[0] : y[-1] + 1, x[0] : x[-1] + 1]
+
+
+def square(region: Region, shape: tuple[int, int]) -> tuple[slice, slice, slice]:
+    """The region in every slice, slid inwards where it crosses an edge, so that no pixel is made up."""
     top, left = (
         max(0, min(centre - region.size // 2, extent - region.size))
-        for centre, extent in zip((region.y, region.x), image.shape, strict=True)
+        for centre, extent in zip((region.y, region.x), shape, strict=True)
     )
-    return image[top : top + region.size, left : left + region.size]
+    return np.s_[:, top : top + region.size, left : left + region.size]
 
 
 def resize(image: Image, width: int, height: int) -> Image:
@@ -72,27 +117,12 @@ def resize(image: Image, width: int, height: int) -> Image:
     return resampled(image, height, width, cv2.INTER_LINEAR)
 
 
-def windowed(levels: Image, low: float, high: float) -> Image:
+def windowed(levels: Array, low: float, high: float) -> Array:
     return np.clip((levels - low) / ((high - low) or 1), 0, 1)
 
 
-def _grey(scan: Scan, preparation: Preparation) -> Image:
-    if preparation.window is None:
-        return scan.grey(preparation.channel)
-    levels = scan.levels(preparation.channel)
-    low, high = (levels.min(), levels.max()) if preparation.window == "image" else preparation.window
-    return windowed(levels, low, high)
-
-
-def _region(image: Image, sample: Sample, preparation: Preparation) -> Region | None:
-    if preparation.region_size is None:
+def _region(scan: Scan, sample: Sample, size: int | None) -> Region | None:
+    if size is None:
         return sample.region
-    x, y = sample.region[:2] if sample.region else (image.shape[1] // 2, image.shape[0] // 2)
-    return Region(x, y, preparation.region_size)
-
-
-def _masked(image: Image, inside: Array) -> Image:
-    """Crop to the mask and fill the rest with the mean inside, which leaves the faintest edge."""
-    left, top, width, height = cv2.boundingRect(inside.astype(np.uint8))
-    box = np.s_[top : top + height, left : left + width]
-    return np.where(inside[box], image[box], image[inside].mean())
+    x, y = sample.region[:2] if sample.region else (scan.shape[2] // 2, scan.shape[1] // 2)
+    return Region(x, y, size)

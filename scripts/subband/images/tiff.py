@@ -1,14 +1,13 @@
 """TIFF, in any depth and colour model."""
 
-from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.checks import as_scan, check_frames, check_size, upright, without_alpha
-from subband.images.scan import Scan
+from subband.images.pixels import as_scan, check_frames, check_size, upright, without_alpha
+from subband.images.scan import Scan, picture
 
 ORIENTATION = 274
 JPEG_COMPRESSIONS = (6, 7)  # their decoder turns YCbCr into RGB
@@ -34,7 +33,8 @@ def read_tiff(stream: BinaryIO) -> Scan:
         if model == "PALETTE":
             return as_scan(_looked_up(pixels, page.colormap), "TIFF")
     scan = as_scan(pixels, "TIFF", 2**page.bitspersample - 1)
-    return replace(scan, pixels=_as_shown(scan, model, page.extrasamples))
+    stored = np.moveaxis(scan.values[:, 0], 0, -1) if pixels.ndim == 3 else scan.values[0, 0]
+    return picture(_as_shown(stored, scan.full_scale, model, page.extrasamples), scan.full_scale, scan.header)
 
 
 def _colour_model(page: Any) -> str:
@@ -55,8 +55,7 @@ def _looked_up(indices: Array, colormap: Array) -> Array:
     return colours.astype(np.uint8)[(indices[..., 0] if indices.ndim == 3 else indices).astype(np.intp)]
 
 
-def _as_shown(scan: Scan, model: str, extras: tuple[int, ...]) -> Array:
-    pixels, white = scan.pixels, scan.full_scale
+def _as_shown(pixels: Array, white: float, model: str, extras: tuple[int, ...]) -> Array:
     if pixels.ndim == 3 and pixels.shape[2] > COLOURS[model]:
         if extras == (2,) and model != "SEPARATED":  # alpha that is not yet multiplied in
             pixels = without_alpha(pixels, white)

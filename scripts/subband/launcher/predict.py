@@ -2,7 +2,6 @@
 
 import csv
 from argparse import Namespace
-from collections import Counter
 from pathlib import Path
 
 from subband.errors import InputError
@@ -22,10 +21,10 @@ def main(options: Namespace) -> int:
     path = options.study if options.study.is_file() else options.study / "model.skops"
     model = load_model(path, options.plugin)
     samples, remarks = samples_for(model, options.images, options.cores)
-    rows = list(predict(model, samples, options.cores))
-    write_csv(out, rows)
+    table = predict(model, samples, options.cores)
+    write_csv(out, table)
     print(f"Wrote {out}. Images per predicted class:")
-    for label, count in Counter(row["predicted"] for row in rows).most_common():
+    for label, count in table["predicted"].value_counts().items():
         print(f"  {label}: {count}")
     for remark in remarks:
         print(remark)

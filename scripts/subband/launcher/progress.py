@@ -1,42 +1,38 @@
-"""Turn Snakemake's job log into a few lines of progress."""
+"""Show the workflow's progress in a few lines."""
 
-import re
+import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from tqdm import tqdm
 
+from subband.workflow.progress import Event
+
+# By the name of the job's script. The first writes what was understood.
 STAGES = {
-    "admit": "Checking the images",
+    "check_images": "Checking the images",
     "extract": "Extracting features",
     "train": "Training and testing",
     "conclude": "Scoring",
     "study_report": "Writing the report",
 }
-_STARTED = re.compile(r"(?:local)?(?:rule|checkpoint) (\w+):")
-_DONE = re.compile(r"(\d+) of (\d+) steps")
 
 
-def follow(lines: Iterable[str], understood: Path) -> list[str]:
-    """Show each stage as it starts, and what was understood as soon as the images are checked.
-
-    Returns all that Snakemake said.
-    """
-    said = []
+def follow(lines: Iterable[str], understood: Path) -> bool:
+    """Show each stage as it starts, and what was understood as soon as the images are checked. True if that was."""
     started: set[str] = set()
+    shown = False
     with tqdm(disable=None, leave=False, bar_format="{bar:40} {n}/{total} steps, {elapsed}", total=1) as bar:
-        for line in lines:
-            said.append(line.rstrip())
-            if done := _DONE.match(line):
-                bar.n, bar.total = int(done[1]), int(done[2])
+        for event in (Event(*json.loads(line)) for line in lines):
+            if event.total:
+                bar.n, bar.total = event.done, event.total
                 bar.refresh()
-            rule = match[1] if (match := _STARTED.match(line)) else ""
-            is_checked = rule not in ("", "admit") or line.startswith("Nothing to be done")
-            if is_checked and started <= {"admit"}:
-                bar.write(understood.read_text(encoding="utf-8"))
-                sys.stdout.flush()
-            if rule in STAGES and rule not in started:
-                bar.write(f"{STAGES[rule]} ...", sys.stderr)
-            started |= {rule} - {""}
-    return said
+            if event.script in STAGES and event.script not in started:
+                if event.script != "check_images" and not shown:
+                    bar.write(understood.read_text(encoding="utf-8"))
+                    sys.stdout.flush()
+                    shown = True
+                bar.write(f"{STAGES[event.script]} ...", sys.stderr)
+                started.add(event.script)
+    return shown

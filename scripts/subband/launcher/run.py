@@ -1,12 +1,14 @@
 """`subband run`: one study through the workflow's rules, in a hidden folder of the output folder."""
 
 import filecmp
+import os
 import re
 import shutil
 import subprocess
 import textwrap
 import time
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from subband.launcher.progress import follow
 from subband.launcher.snakemake_command import SNAKEMAKE, find_profile, locked
 from subband.step import with_absolute_plugin
 from subband.workflow.failures import MARK, causes
+from subband.workflow.progress import CHANNEL
 
 NAME = "study"
 OPTIONS = (
@@ -109,20 +112,27 @@ def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
     where = ["--profile", find_profile(options.profile), "--local-cores"] if options.profile else ["--cores"]
     targets = [f"work/studies/{NAME}/answer.txt", *(f"results/studies/{NAME}/{name}" for name in STUDY_FILES)]
     command = [*SNAKEMAKE, *where, str(options.cores), "--nocolor", "--", *targets]
-    started = time.time()
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        errors="replace",
-        pass_fds=[lock],
-    ) as process:
-        try:
-            said = follow(process.stderr or (), folder / "work/studies" / NAME / "understood.txt")
-        except KeyboardInterrupt:
-            process.communicate()  # Snakemake got it too, and is ending its jobs
-            raise
+    started, understood = time.time(), folder / "work/studies" / NAME / "understood.txt"
+    reading, writing = os.pipe()
+    with (
+        open(reading) as events,  # noqa: PTH123 (a descriptor)
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | {CHANNEL: str(writing)},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            pass_fds=[lock, writing],
+        ) as process,
+        ThreadPoolExecutor(1) as listener,  # on Ctrl-C it waits for Snakemake, which got it too, to end its jobs
+    ):
+        os.close(writing)
+        errors = listener.submit(process.communicate)
+        shown = follow(events, understood)
+    said = errors.result()[1].splitlines()
+    if not (shown or process.returncode):
+        print(understood.read_text(encoding="utf-8"))
     if process.returncode:
         marked = next((said[place:] for place, line in enumerate(said) if line.startswith(MARK)), said[-25:])
         message = "\n".join(causes(folder / "logs", started) or marked).removeprefix(MARK)

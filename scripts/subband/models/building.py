@@ -1,6 +1,6 @@
-"""From the name of a reduction or a classifier to an unfitted estimator."""
+"""From the names of a pipeline's steps to an unfitted scikit-learn pipeline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,11 +11,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from subband.models.classifiers import ClassCore, EqualPriors, KernelSVM
 from subband.models.discriminant_power import DiscriminantPower
 from subband.models.intensity_bins import IntensityBins
+from subband.models.standardiser import Standardiser
 from subband.step import Step
 
 
@@ -39,7 +41,8 @@ def _forest(problem: Problem) -> Any:
     return RandomForestClassifier(200, min_samples_leaf=2, random_state=problem.seed)
 
 
-REDUCTIONS: dict[str, Callable[..., Any]] = {
+TRANSFORMERS: dict[str, Callable[..., Any]] = {
+    "standardise": lambda problem: Standardiser(),
     "discriminant_power": lambda problem, count: DiscriminantPower(count),
     "pca": lambda problem, components: PCA(
         min(components, problem.rows, problem.columns), svd_solver="randomized", random_state=problem.seed
@@ -64,13 +67,13 @@ CLASSIFIERS: dict[str, Callable[..., Any]] = {
 }
 
 
-def build_reduction(reduction: Step, problem: Problem) -> Any:
-    return REDUCTIONS[reduction.name](problem, **reduction.parameters)
+def build_pipeline(steps: Sequence[Step], problem: Problem) -> Pipeline:
+    return Pipeline([(each.name, _estimator(each.name, problem, **each.parameters)) for each in steps])
 
 
-def build_classifier(classifier: Step, problem: Problem, balanced: bool) -> Any:
+def _estimator(name: str, problem: Problem, balanced: bool = False, **parameters: Any) -> Any:
     """A `balanced` classifier weighs every class alike, however few its images."""
-    estimator = CLASSIFIERS[classifier.name](problem, **classifier.parameters)
+    estimator = (TRANSFORMERS.get(name) or CLASSIFIERS[name])(problem, **parameters)
     if not balanced or isinstance(estimator, ClassCore):
         return estimator
     if hasattr(estimator, "class_weight"):

@@ -10,7 +10,7 @@ from subband.arrays import Array
 from subband.errors import InputError
 from subband.features.sorensen import names, unpack
 from subband.transforms.binary_patterns import CODES
-from subband.transforms.checks import check_count
+from subband.transforms.parameters import check_count
 
 WIDTH = len(names())
 

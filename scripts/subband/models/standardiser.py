@@ -20,6 +20,6 @@ class Standardiser(TransformerMixin, BaseEstimator):
         self.scale_ = np.where(is_constant, 1, deviation).astype(X.dtype)
         return self
 
-    def transform(self, X: Array, in_place: bool = False) -> Array:
-        centred = np.subtract(X, self.mean_, out=X if in_place else None)
+    def transform(self, X: Array) -> Array:
+        centred = X - self.mean_
         return np.divide(centred, self.scale_, out=centred)

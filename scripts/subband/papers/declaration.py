@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
+from subband.cohorts.cohort import Cohort
 from subband.datasets.registry import dataset, dataset_of
 from subband.evaluation.experiment import (
     LEAK_FREE,
     Design,
     Experiment,
+    Extraction,
     Pipeline,
     Protocol,
     Task,
-    Timing,
     each_alone,
     leak_free,
 )
 from subband.evaluation.splits import Splitter
 from subband.images.preparation import Preparation
-from subband.samples.census import Census, Origin
 from subband.settings import Settings
 
 AS_PUBLISHED = "as_published"
@@ -40,9 +41,9 @@ class Trial:
         return self.reproduced.design.task
 
     @property
-    def timing(self) -> Timing:
-        pipeline = self.reproduced.pipeline
-        return Timing(self.task.cohort, pipeline.preparation, pipeline.features)
+    def extraction(self) -> Extraction:
+        (source,) = self.reproduced.pipeline.image_features
+        return Extraction(self.task.cohort, source)
 
 
 @dataclass(frozen=True)
@@ -67,21 +68,17 @@ Grid = list[tuple[dict[str, Any], dict[str, Claim]]]
 
 
 @dataclass(frozen=True)
-class Bench:
-    """The data and settings that a paper's declaration is applied to."""
+class Planner:
+    """Makes a paper's tasks and trials, for the cohorts that are there."""
 
     settings: Settings
-    origins: Mapping[str, Origin]
-
-    def census(self, cohort: str) -> Census | None:
-        return self.origins[dataset_of(cohort)].cohorts.get(cohort)
+    cohorts: Mapping[str, Cohort]
 
     def labels(self, cohort: str) -> list[str]:
-        census = self.census(cohort)
-        return list(census.images) if census else []
+        return list(self.cohorts[cohort].images_by_label) if cohort in self.cohorts else []
 
     def is_own(self, cohort: str) -> bool:
-        return self.origins[dataset_of(cohort)].own
+        return cohort in self.cohorts and self.cohorts[cohort].is_own
 
     def task(self, name: str, cohort: str, labels: Sequence[str]) -> Task:
         """Tell apart those of the paper's classes that are there. An own cohort that lacks some has its own."""
@@ -89,10 +86,6 @@ class Bench:
         if self.is_own(cohort) and len(present) < len(labels):
             present = self.labels(cohort)
         return Task(name, cohort, each_alone(*(present if len(present) > 1 else labels)))
-
-    def can_run(self, task: Task) -> bool:
-        present = set(self.labels(task.cohort))
-        return all(present.intersection(labels) for _, labels in task.classes)
 
     def trial(
         self,
@@ -112,6 +105,7 @@ class Bench:
         return Trial(*(Experiment(Design(task, each), pipeline) for each in (published, sound, shuffled)))
 
 
+@cache
 def preparation(cohort: str, **changes: Any) -> Preparation:
     """A cohort's default preparation, with a paper's changes."""
     return replace(dataset(dataset_of(cohort)).cohorts[cohort], **changes)
@@ -122,8 +116,8 @@ class Exhibit:
     """A numbered table or figure."""
 
     caption: str
-    make: Callable[..., Any]  # from the Evidence, to rows or to a figure
-    # A picture of scans names the cohort that it shows. It needs no results, and stays out of the report.
+    make: Callable[..., Any]  # from the Measurements, to a table or a figure
+    # A picture of scans names the cohort that it shows. It stays out of the report.
     scans_of: str = ""
 
 
@@ -134,7 +128,4 @@ class Paper:
     datasets: tuple[str, ...]
     reading: Any  # the default value of each point that the text leaves open
     alternatives: Mapping[str, Mapping[str, Any]]  # by name, one change to `reading` each
-    claims: Callable[[Bench, Any], list[Claim]]  # all that is measured, with or without a published value
-    exhibits: Mapping[str, Exhibit]
-    notes: Sequence[str]  # what a reader of the results must know
-    about_verdicts: str = ""  # stands beside their count
+    claims: Callable[[Planner, Any], list[Claim]]  # all that is measured, with or without a published value

@@ -2,25 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from subband.evaluation.experiment import Pipeline, Task
 from subband.evaluation.splits import KFold, LeaveOneOut
-from subband.features.gabor import FILTERS, responses
+from subband.features.sources import ImageFeatures
 from subband.images.preparation import Preparation
-from subband.papers.declaration import Bench, Claim, Exhibit, Grid, Paper, Trial, preparation
-from subband.papers.evidence import Evidence
+from subband.papers.declaration import Claim, Grid, Paper, Planner, Trial, preparation
 from subband.papers.lahmiri import (
     SHARED_ALTERNATIVES,
     normal_against,
-    normal_label,
     own_abnormal_labels,
     retina_preparation,
 )
-from subband.papers.literature import with_literature
-from subband.report.drawing import Figure, pictures
 from subband.step import Step, step
-from subband.transforms.wavelets import band
 
 COHORTS = {"mammograms": "ddsm", "retina": "stare", "brain": "aanlib"}
 NORMALS = {"mammograms": 50, "retina": 23, "brain": 7}
@@ -71,13 +65,13 @@ class Reading:
     binning: str = "range"
 
 
-def tasks(bench: Bench, reading: Reading, images: str) -> list[Task]:
+def tasks(planner: Planner, reading: Reading, images: str) -> list[Task]:
     cohort, sizes = COHORTS[images], ABNORMAL[images]
     usual = round(sum(sizes.values()) / len(sizes))
-    sizes = {label: sizes.get(label, usual) for label in own_abnormal_labels(bench, cohort)} or sizes
+    sizes = {label: sizes.get(label, usual) for label in own_abnormal_labels(planner, cohort)} or sizes
     if reading.pooled or len(sizes) == 1:
-        return [normal_against("abnormal", bench, cohort, NORMALS[images], sizes)]
-    return [normal_against(label, bench, cohort, NORMALS[images], {label: size}) for label, size in sizes.items()]
+        return [normal_against("abnormal", planner, cohort, NORMALS[images], sizes)]
+    return [normal_against(label, planner, cohort, NORMALS[images], {label: size}) for label, size in sizes.items()]
 
 
 def preparations(reading: Reading, images: str) -> tuple[Preparation, Preparation]:
@@ -99,20 +93,23 @@ def features(reading: Reading, images: str, method: str) -> Step:
     return on_band("dwt_gabor", **bank) if "Gabor" in method else on_band("hh")
 
 
-def trials(bench: Bench, reading: Reading, images: str, method: str) -> list[Trial]:
+def trials(planner: Planner, reading: Reading, images: str, method: str) -> list[Trial]:
     published, sound = (
-        Pipeline(each, (features(reading, images, method),), step("svm_poly")) for each in preparations(reading, images)
+        Pipeline((ImageFeatures(features(reading, images, method), each),), step("svm_poly"))
+        for each in preparations(reading, images)
     )
     splitter = LeaveOneOut(by_patient=False) if images == "brain" else KFold(10, by_patient=False)
-    made = [bench.trial(task, published, splitter) for task in tasks(bench, reading, images)]
+    made = [planner.trial(task, published, splitter) for task in tasks(planner, reading, images)]
     return [replace(trial, leak_free=replace(trial.leak_free, pipeline=sound)) for trial in made]
 
 
-def grid(bench: Bench, reading: Reading, metric: str) -> Grid:
+def grid(planner: Planner, reading: Reading, metric: str) -> Grid:
     def cell(images: str, method: str, percent: float, deviation: float | None) -> Claim:
         name = f"Table {list(PUBLISHED).index(metric) + 1}: {images}, {method}, {metric}"
         headline = (metric, method) == ("accuracy", METHODS[1])
-        return Claim(name, metric, trials(bench, reading, images, method), percent / 100, deviation, headline=headline)
+        return Claim(
+            name, metric, trials(planner, reading, images, method), percent / 100, deviation, headline=headline
+        )
 
     return [
         (
@@ -123,10 +120,10 @@ def grid(bench: Bench, reading: Reading, metric: str) -> Grid:
     ]
 
 
-def grid_4(bench: Bench, reading: Reading) -> Grid:
+def grid_4(planner: Planner, reading: Reading) -> Grid:
     def cell(images: str, metric: str, percent: float, deviation: float | None) -> Claim:
         name = f"Table 4: {images}, Gabor alone, {metric}"
-        return Claim(name, metric, trials(bench, reading, images, "Gabor"), percent / 100, deviation)
+        return Claim(name, metric, trials(planner, reading, images, "Gabor"), percent / 100, deviation)
 
     return [
         (
@@ -137,11 +134,11 @@ def grid_4(bench: Bench, reading: Reading) -> Grid:
     ]
 
 
-def claims(bench: Bench, reading: Reading) -> list[Claim]:
-    grids = [*(grid(bench, reading, metric) for metric in PUBLISHED), grid_4(bench, reading)]
+def claims(planner: Planner, reading: Reading) -> list[Claim]:
+    grids = [*(grid(planner, reading, metric) for metric in PUBLISHED), grid_4(planner, reading)]
     found = [claim for rows in grids for _, cells in rows for claim in cells.values()]
     for images in COHORTS:
-        of = {method: trials(bench, reading, images, method) for method in (*METHODS, "Gabor")}
+        of = {method: trials(planner, reading, images, method) for method in (*METHODS, "Gabor")}
         for metric, table in PUBLISHED.items():
             for plain, hybrid in ((0, 1), (2, 3)):
                 gain = round(table[images][hybrid][0] - table[images][plain][0], 2) / 100
@@ -153,28 +150,6 @@ def claims(bench: Bench, reading: Reading) -> list[Claim]:
         for method, seconds in zip(METHODS[:2], SECONDS[images], strict=True):
             found.append(Claim(f"Section 5: {images}, {method}, time", "seconds_per_image", of[method], seconds))
     return found
-
-
-def table(metric: str, evidence: Evidence) -> list[dict[str, Any]]:
-    return evidence.table(grid(evidence.bench, evidence.reading, metric))
-
-
-def table_5(evidence: Evidence) -> list[dict[str, Any]]:
-    ours = {"work": "this paper", "features": "DWT-Gabor", "classifier": "SVM"}
-    rows = grid(evidence.bench, evidence.reading, "accuracy")
-    return with_literature("dwt_gabor", [(row | ours, cells[METHODS[1]]) for row, cells in rows], evidence)
-
-
-def examples(images: str, evidence: Evidence) -> Figure:
-    return pictures(evidence.examples(COHORTS[images], preparations(evidence.reading, images)[0]))
-
-
-def analysis(label: str, evidence: Evidence) -> Figure:
-    label = normal_label(evidence.bench, "stare") if label == "normal" else label
-    shown, image = evidence.example("stare", preparations(evidence.reading, "retina")[0], label)
-    detail = band(image, "HH")
-    filtered = {f"f = {f}, {angle}°": each for (f, angle), each in zip(FILTERS, responses(detail), strict=True)}
-    return pictures({shown: image, "HH band": detail, "": None, " ": None} | filtered, columns=4)
 
 
 PAPER = Paper(
@@ -191,26 +166,4 @@ PAPER = Paper(
         **SHARED_ALTERNATIVES,
     },
     claims=claims,
-    exhibits={
-        **{
-            f"table{number}": Exhibit(f"{metric.capitalize()} by method and level.", partial(table, metric))
-            for number, metric in enumerate(PUBLISHED, 1)
-        },
-        "table4": Exhibit("Gabor filters on the image itself.", lambda e: e.table(grid_4(e.bench, e.reading))),
-        "table5": Exhibit("The literature, as the paper quotes it.", table_5),
-        "figure1": Exhibit("Brain MR slices.", partial(examples, "brain"), "aanlib"),
-        "figure2": Exhibit("Retinas.", partial(examples, "retina"), "stare"),
-        "figure3": Exhibit("Mammograms, without their outlines.", partial(examples, "mammograms"), "ddsm"),
-        "figure7": Exhibit("A normal retina through the method.", partial(analysis, "normal"), "stare"),
-        "figure8": Exhibit("An abnormal retina through the method.", partial(analysis, "circinate"), "stare"),
-    },
-    notes=(
-        "As written, the Gabor frequencies (2, 2.5 and 3 cycles per pixel) alias: at 0 and 90 degrees, f = 2 and "
-        "f = 3 are the same plain Gaussian.",
-        "The brain counts add up to 59, where the paper says 56.",
-        "Table 4 gives 0% sensitivity and 100% specificity on 50 + 50 mammograms. That is an accuracy of 50%, "
-        "where the table has 68.03%.",
-        "The brain DWT-Gabor columns imply that 13 to 14% of images are abnormal, and the DWT columns 86%: "
-        "sensitivity and specificity appear to be swapped.",
-    ),
 )

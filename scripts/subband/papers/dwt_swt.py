@@ -4,14 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import Any
 
 from subband.evaluation.experiment import Pipeline, Task, each_alone
 from subband.evaluation.splits import Holdout
-from subband.papers.declaration import Bench, Claim, Exhibit, Grid, Paper, Trial, preparation
-from subband.papers.evidence import Evidence
-from subband.papers.figures import curves
-from subband.report.drawing import Figure
+from subband.features.sources import ImageFeatures
+from subband.papers.declaration import Claim, Grid, Paper, Planner, Trial, preparation
 from subband.step import step
 
 TESTED = {"normal": 98, "benign": 38, "malignant": 26}
@@ -54,12 +51,12 @@ class Reading:
     gain: float = 1
 
 
-def main_task(bench: Bench) -> Task:
-    return bench.task("normal, benign or malignant", "mias_regions", tuple(TESTED))
+def main_task(planner: Planner) -> Task:
+    return planner.task("normal, benign or malignant", "mias_regions", tuple(TESTED))
 
 
 def trial(
-    bench: Bench, reading: Reading, task: Task, transform: str, distance: str, wavelet: str, fraction: float
+    planner: Planner, reading: Reading, task: Task, transform: str, distance: str, wavelet: str, fraction: float
 ) -> Trial:
     features = step(
         "dwt_swt",
@@ -70,23 +67,23 @@ def trial(
         side=reading.side,
     )
     prepared = preparation(task.cohort, region_size=reading.side, gain=reading.gain)
-    pipeline = Pipeline(prepared, (features,), step("class_core", distance=distance), scaled=False)
+    pipeline = Pipeline((ImageFeatures(features, prepared),), step("class_core", distance=distance), scaled=False)
     counts = tuple(TESTED.values()) if task.class_names == list(TESTED) else ()
-    return bench.trial(task, pipeline, Holdout(0.9, counts, reading.test_from))
+    return planner.trial(task, pipeline, Holdout(0.9, counts, reading.test_from))
 
 
-def grid(bench: Bench, reading: Reading, transform: str, distance: str) -> Grid:
-    task, rows = main_task(bench), []
+def grid(planner: Planner, reading: Reading, transform: str, distance: str) -> Grid:
+    task, rows = main_task(planner), []
     metrics = {name: f"recall of {name}" for name in task.class_names} | {"all": "accuracy"}
     for wavelet, fraction in product(WAVELETS, FRACTIONS):
-        trials = [trial(bench, reading, task, transform, distance, wavelet, fraction)]
+        trials = [trial(planner, reading, task, transform, distance, wavelet, fraction)]
         cells = {column: Claim("", metric, trials) for column, metric in metrics.items()}
         rows.append(({"wavelet": wavelet, "kept": f"{fraction:.0%}"}, cells))
     return rows
 
 
-def claims(bench: Bench, reading: Reading) -> list[Claim]:
-    task = main_task(bench)
+def claims(planner: Planner, reading: Reading) -> list[Claim]:
+    task = main_task(planner)
 
     def trials(
         transforms: Sequence[str] = TRANSFORMS,
@@ -94,7 +91,7 @@ def claims(bench: Bench, reading: Reading) -> list[Claim]:
         wavelets: Sequence[str] = WAVELETS,
         fractions: Sequence[float] = FRACTIONS,
     ) -> list[Trial]:
-        return [trial(bench, reading, task, *each) for each in product(transforms, distances, wavelets, fractions)]
+        return [trial(planner, reading, task, *each) for each in product(transforms, distances, wavelets, fractions)]
 
     found = []
     for transform, distance, label, wavelets, fraction, percent in PROSE:
@@ -125,25 +122,12 @@ def claims(bench: Bench, reading: Reading) -> list[Claim]:
             against=trials(wavelets=["haar"]),
         ),
     ]
-    if not bench.is_own("mias_positions"):
+    if not planner.is_own("mias_positions"):
         position = Task("centre against lesion site", "mias_positions", each_alone("centre", "lesion_site"))
-        control = [trial(bench, reading, position, "dwt", "euclidean", "db8", 0.5)]
+        control = [trial(planner, reading, position, "dwt", "euclidean", "db8", 0.5)]
         note = "Our control, on normal films alone: the film's centre against a lesion's position. Chance is 0.5."
         found.append(Claim("Control: position alone", "accuracy", control, control=True, note=note))
     return found
-
-
-def table(transform: str, distance: str, evidence: Evidence) -> list[dict[str, Any]]:
-    return evidence.table(grid(evidence.bench, evidence.reading, transform, distance))
-
-
-def recall_curves(wavelet: str, evidence: Evidence) -> Figure:
-    panels: dict[str, dict[Any, Claim]] = {}
-    for transform in TRANSFORMS:
-        for headings, cells in grid(evidence.bench, evidence.reading, transform, "euclidean"):
-            for column, claim in cells.items() if headings["wavelet"] == wavelet else ():
-                panels.setdefault(f"{transform.upper()}, {wavelet}: {column}", {})[headings["kept"]] = claim
-    return curves(panels, evidence, "coefficients kept", "share classed rightly", rows=2)
 
 
 PAPER = Paper(
@@ -159,27 +143,4 @@ PAPER = Paper(
         "intensities 0..255": {"gain": 255},
     },
     claims=claims,
-    exhibits={
-        **{
-            f"table{number}": Exhibit(
-                f"Share classed rightly: {transform.upper()}, {DISTANCE_NAMES[distance]} distance.",
-                partial(table, transform, distance),
-            )
-            for number, (transform, distance) in enumerate(product(TRANSFORMS, DISTANCES), 1)
-        },
-        **{
-            f"figure{number}": Exhibit(
-                f"The {wavelet} wavelet, by Euclidean distance.", partial(recall_curves, wavelet)
-            )
-            for number, wavelet in enumerate(WAVELETS, 3)
-        },
-    },
-    about_verdicts="The inflated ones are rates of one class, which move with the training set's size too.",
-    notes=(
-        "Our copy of the text lacks the tables' cells, so the claims are the figures in its prose. Where it names "
-        "no wavelet or fraction, we take db8 and 50%.",
-        "The paper gives the regions' side as 128 px in one place and 124 px in another.",
-        "The published 83% is what its best rates for each class add up to (76% of 98, 100% of 38 and 88% of 26), "
-        "and the prose gives those for different fractions.",
-    ),
 )

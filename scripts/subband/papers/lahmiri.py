@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from subband.cohorts.labels import healthy_label
 from subband.evaluation.experiment import Task
 from subband.images.preparation import Preparation
-from subband.papers.declaration import Bench, preparation
-from subband.samples.census import healthy_label
+from subband.papers.declaration import Planner, preparation
 
 SHARED_ALTERNATIVES: dict[str, dict[str, Any]] = {
     "green channel": {"channel": "green"},
@@ -20,18 +20,20 @@ def retina_preparation(channel: str, gain: float) -> Preparation:
     return preparation("stare", channel=channel, resize=(150, 130), gain=gain)
 
 
-def normal_label(bench: Bench, cohort: str) -> str:
+def normal_label(planner: Planner, cohort: str) -> str:
     """An own cohort may have another word for it."""
-    return healthy_label(bench.labels(cohort)) if bench.is_own(cohort) else "normal"
+    return healthy_label(planner.labels(cohort)) if planner.is_own(cohort) else "normal"
 
 
-def own_abnormal_labels(bench: Bench, cohort: str) -> list[str]:
-    return [label for label in bench.labels(cohort) if bench.is_own(cohort) and label != normal_label(bench, cohort)]
+def own_abnormal_labels(planner: Planner, cohort: str) -> list[str]:
+    return [
+        label for label in planner.labels(cohort) if planner.is_own(cohort) and label != normal_label(planner, cohort)
+    ]
 
 
-def normal_against(name: str, bench: Bench, cohort: str, normals: int, abnormal: Mapping[str, int]) -> Task:
+def normal_against(name: str, planner: Planner, cohort: str, normals: int, abnormal: Mapping[str, int]) -> Task:
     """`abnormal` gives the number of images to draw of each label that is pooled."""
-    normal = normal_label(bench, cohort)
+    normal = normal_label(planner, cohort)
     pooled = {label: size for label, size in abnormal.items() if label != normal}
     classes = ((normal, (normal,)), (name, tuple(pooled)))
     return Task(f"{normal} against {name}", cohort, classes, sizes=((normal, normals), *pooled.items()))

@@ -1,38 +1,36 @@
-"""What a section says of the data behind it."""
+"""What a section says of the public data behind it."""
 
-from typing import Any
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
+from subband.cohorts.cohort import Cohort
 from subband.datasets.registry import dataset
-from subband.papers.declaration import Bench
-from subband.report.pages import data_rows
+from subband.report.pages import CohortCounts, ContactSheet, embedded
+
+OWN_COHORT = "A samples.csv replaced the built-in cohort, so this is the user's own cohort, and no verdict on a paper."
 
 
-def about_datasets(bench: Bench, cohorts: list[str]) -> dict[str, Any]:
-    """The fields of a Section that concern public data."""
-    origins = bench.origins
-    censuses = {name: census for each in origins.values() for name, census in each.cohorts.items() if name in cohorts}
-    return {
-        "settings": bench.settings.reported,
-        "data": data_rows(censuses),
-        "missing": {name: each.missing for name, each in origins.items() if each.missing},
-        "contact_sheets": [name for name, each in origins.items() if each.cohorts],
-    }
+@dataclass(frozen=True)
+class Provenance:
+    cohorts: Mapping[str, Cohort]
+    missing: dict[str, str]  # by data set, why it could not be had
+    contact_sheets: Mapping[str, tuple[str, str]]  # by data set, the files of its picture and of its check
 
+    def counts(self, used: Collection[str]) -> list[CohortCounts]:
+        return [CohortCounts.of(name, cohort) for name, cohort in self.cohorts.items() if name in used]
 
-def caveats(bench: Bench) -> list[str]:
-    own = "A samples.csv replaced the built-in cohort, so this is the user's own cohort, and no verdict on a paper."
-    return [
-        " ".join(
-            filter(
-                None,
-                (
-                    f"{dataset(name).title}: {dataset(name).citation.rstrip('.')}.",
-                    own * origin.own,
-                    dataset(name).caveat,
-                    f"Terms: {dataset(name).terms}",
-                ),
-            )
-        )
-        for name, origin in bench.origins.items()
-        if origin.cohorts
-    ]
+    def sheets(self) -> list[ContactSheet]:
+        return [
+            ContactSheet(dataset(name).title, embedded(picture), Path(check).read_text(encoding="utf-8"))
+            for name, (picture, check) in self.contact_sheets.items()
+            if name not in self.missing
+        ]
+
+    def caveats(self) -> list[str]:
+        caveats = []
+        for declared in (dataset(name) for name in self.contact_sheets if name not in self.missing):
+            is_own = any(self.cohorts[name].is_own for name in declared.cohorts if name in self.cohorts)
+            cited = f"{declared.title}: {declared.citation.rstrip('.')}."
+            caveats.append(" ".join([cited, *[OWN_COHORT] * is_own, declared.caveat, f"Terms: {declared.terms}"]))
+        return caveats

@@ -7,11 +7,9 @@ from typing import Any
 from subband.evaluation.experiment import Pipeline, Task
 from subband.evaluation.splits import Holdout, LeaveOneOut
 from subband.features.registry import find
-from subband.papers.declaration import OWN, Bench, Claim, Exhibit, Grid, Paper, Trial, preparation
-from subband.papers.evidence import Evidence
-from subband.report.drawing import Figure, pictures
+from subband.features.sources import ImageFeatures
+from subband.papers.declaration import Claim, Grid, Paper, Planner, Trial, preparation
 from subband.step import step
-from subband.transforms.wavelets import approximations
 
 COHORTS = {"lung CT": "emphysema_slices", "heart MR": "sunnybrook"}
 CLASSES = {"lung CT": ("NT", "CLE", "PSE", "PLE"), "heart MR": ("N", "HF-I", "HF-NI", "HYP")}
@@ -40,8 +38,8 @@ class Reading:
     gain: float = 1
 
 
-def task(bench: Bench, images: str) -> Task:
-    return bench.task(f"{images}, by class", COHORTS[images], CLASSES[images])
+def task(planner: Planner, images: str) -> Task:
+    return planner.task(f"{images}, by class", COHORTS[images], CLASSES[images])
 
 
 def pipeline(reading: Reading, cohort: str, method: str, classifier: str, **changes: Any) -> Pipeline:
@@ -55,24 +53,24 @@ def pipeline(reading: Reading, cohort: str, method: str, classifier: str, **chan
     if cohort == COHORTS["lung CT"] and not reading.lung_window:
         prepared = replace(prepared, cleanup="")
     if classifier == "ANN":
-        return Pipeline(prepared, (features,), step("ann"), reduction)
-    return Pipeline(prepared, (features,), neighbours, reduction, scaled=False)
+        return Pipeline((ImageFeatures(features, prepared),), step("ann"), reduction)
+    return Pipeline((ImageFeatures(features, prepared),), neighbours, reduction, scaled=False)
 
 
 def trial(
-    bench: Bench, reading: Reading, images: str, share: float, method: str, classifier: str, **changes: Any
+    planner: Planner, reading: Reading, images: str, share: float, method: str, classifier: str, **changes: Any
 ) -> Trial:
-    return bench.trial(
-        task(bench, images), pipeline(reading, COHORTS[images], method, classifier, **changes), Holdout(share)
+    return planner.trial(
+        task(planner, images), pipeline(reading, COHORTS[images], method, classifier, **changes), Holdout(share)
     )
 
 
-def grid(bench: Bench, reading: Reading, share: float, metric: str = "accuracy") -> Grid:
+def grid(planner: Planner, reading: Reading, share: float, metric: str = "accuracy") -> Grid:
     return [
         (
             {"images": images, "classifier": classifier},
             {
-                method: Claim("", metric, [trial(bench, reading, images, share, method, classifier)])
+                method: Claim("", metric, [trial(planner, reading, images, share, method, classifier)])
                 for method in METHODS
             },
         )
@@ -81,20 +79,21 @@ def grid(bench: Bench, reading: Reading, share: float, metric: str = "accuracy")
     ]
 
 
-def sorensen_2010(bench: Bench, reading: Reading) -> Claim:
-    patches = bench.task("emphysema patches, by class", "emphysema_patches", CLASSES["lung CT"][:3])
+def sorensen_2010(planner: Planner, reading: Reading) -> Claim:
+    patches = planner.task("emphysema patches, by class", "emphysema_patches", CLASSES["lung CT"][:3])
     # The original works on Hounsfield units as they are, in the central 31 x 31 pixels.
     prepared = preparation(patches.cohort, cleanup="", region_size=31)
-    original = replace(pipeline(reading, patches.cohort, "Sorensen", "kNN"), preparation=prepared)
-    by_subject = bench.trial(patches, original, LeaveOneOut(by_patient=True), runs=1)
+    source = ImageFeatures(step("sorensen"), prepared)
+    original = replace(pipeline(reading, patches.cohort, "Sorensen", "kNN"), features=(source,))
+    by_subject = planner.trial(patches, original, LeaveOneOut(by_patient=True), runs=1)
     note = "From Sorensen et al. 2010, whose protocol is already leak-free."
     return Claim("Sorensen's own result on the patches", "accuracy", [by_subject], 0.952, headline=True, note=note)
 
 
-def claims(bench: Bench, reading: Reading) -> list[Claim]:
+def claims(planner: Planner, reading: Reading) -> list[Claim]:
     def everywhere(method: str, classifier: str, **changes: Any) -> list[Trial]:
         return [
-            trial(bench, reading, images, share, method, classifier, **changes)
+            trial(planner, reading, images, share, method, classifier, **changes)
             for images in COHORTS
             for share in TEST_SHARES
         ]
@@ -136,41 +135,7 @@ def claims(bench: Bench, reading: Reading) -> list[Claim]:
                 interpreted=slower in INTERPRETED or faster in INTERPRETED,
             )
         )
-    return [*found, sorensen_2010(bench, reading)]
-
-
-def table_1(evidence: Evidence) -> list[dict[str, Any]]:
-    rows = []
-    for images, cohort in COHORTS.items():
-        count, subjects = PUBLISHED_SIZES[images]
-        rows.append(
-            {
-                "data": images,
-                "source": "published (quoted)",
-                "images": count,
-                "subjects": subjects,
-                "classes": "4",
-            }
-        )
-        if census := evidence.bench.census(cohort):
-            classes = ", ".join(f"{label} {size}" for label, size in census.images.items())
-            ours = {"images": census.total_images, "subjects": census.total_patients, "classes": classes}
-            rows.append({"data": images, "source": "reproduced" + OWN * evidence.bench.is_own(cohort)} | ours)
-    return rows
-
-
-def table(share: float, metric: str, evidence: Evidence) -> list[dict[str, Any]]:
-    return evidence.table(grid(evidence.bench, evidence.reading, share, metric))
-
-
-def examples(cohort: str, evidence: Evidence) -> Figure:
-    return pictures(evidence.examples(cohort, preparation(cohort)))
-
-
-def decomposition(label: str, evidence: Evidence) -> Figure:
-    shown, image = evidence.example("emphysema_slices", preparation("emphysema_slices"), label)
-    levels = approximations(image, 5, evidence.reading.wavelet)
-    return pictures({shown: image} | {f"level {n}": each for n, each in enumerate(levels, 1)}, columns=3, lettered=True)
+    return [*found, sorensen_2010(planner, reading)]
 
 
 PAPER = Paper(
@@ -188,32 +153,4 @@ PAPER = Paper(
         "intensities 0..255": {"gain": 255},
     },
     claims=claims,
-    exhibits={
-        "table1": Exhibit("The two data sets.", table_1),
-        **{
-            f"table{number}": Exhibit(
-                f"Accuracy, testing on {share:.0%} of the images.", partial(table, share, "accuracy")
-            )
-            for number, share in enumerate(TEST_SHARES, 2)
-        },
-        "table5": Exhibit(
-            "Seconds to extract every image's features, then train and test once.",
-            partial(table, TEST_SHARES[0], "seconds_per_run"),
-        ),
-        "figure3": Exhibit(
-            "Lung CT slices, shown in a lung window.", partial(examples, "emphysema_slices"), "emphysema_slices"
-        ),
-        "figure4": Exhibit("Heart MR frames.", partial(examples, "sunnybrook"), "sunnybrook"),
-        "figure5": Exhibit(
-            "Five approximations: centrilobular emphysema.", partial(decomposition, "CLE"), "emphysema_slices"
-        ),
-        "figure6": Exhibit(
-            "Five approximations: paraseptal emphysema.", partial(decomposition, "PSE"), "emphysema_slices"
-        ),
-    },
-    notes=(
-        "Our copy of the text lacks the tables' cells, so the claims are its six mean gains and its orderings.",
-        "We have neither El-Dahshan's nor Saritha's text: both methods are interpretations of this paper's summary.",
-        "The paper speaks of 49 heart subjects; the set has 45. It gives no rule for its 180 frames.",
-    ),
 )

@@ -1,6 +1,7 @@
 """The look of every figure, and the pieces that figures are made of."""
 
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 from math import ceil
 from pathlib import Path
 from string import ascii_lowercase
@@ -25,6 +26,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = PALETTE = (
     "#56B4E9",
 )
 GREY = "#777777"
+DPI = 130
 SOURCES: dict[str, dict[str, Any]] = {
     "published": {"label": "published", "color": "black", "marker": "D", "markerfacecolor": "white"},
     "reproduced": {"label": "paper's protocol", "color": ORANGE, "marker": "s"},
@@ -64,8 +66,20 @@ def save_figure(figure: Figure, *paths: str | Path) -> None:
     undated = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
     for path in map(Path, paths):
         with atomic(path) as scratch:
-            figure.savefig(scratch, dpi=130, metadata=undated.get(path.suffix))
+            figure.savefig(scratch, dpi=DPI, metadata=undated.get(path.suffix))
         figure.set_layout_engine("none")  # laid out once, for all formats
+
+
+def png_bytes(figure: Figure) -> bytes:
+    figure.savefig(stream := BytesIO(), dpi=DPI, format="png")
+    return stream.getvalue()
+
+
+def notice(text: str) -> Figure:
+    """Stands in the place of a figure that there is no data for."""
+    figure = new_figure(5, 0.5)
+    figure.text(0.5, 0.5, text, ha="center", va="center")
+    return figure
 
 
 def legend_above(figure: Figure, axes: Axes) -> None:

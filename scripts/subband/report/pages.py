@@ -1,10 +1,9 @@
 """The two pages, put together from one section per analysis."""
 
 import base64
-import json
 import mimetypes
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import isfinite
@@ -15,40 +14,43 @@ import jinja2
 
 from subband import __version__
 from subband.code_digests import library_versions
+from subband.cohorts.cohort import Cohort
 from subband.files import RESOURCES, write_text
-from subband.samples.census import Census
+from subband.settings import Settings
+
+
+@dataclass(frozen=True)
+class CohortCounts:
+    cohort: str
+    images: int
+    patients: int
+    checksum: str
+
+    @classmethod
+    def of(cls, name: str, cohort: Cohort) -> "CohortCounts":
+        return cls(name, len(cohort), cohort.group_count, cohort.checksum)
+
+
+@dataclass(frozen=True)
+class ContactSheet:
+    title: str
+    address: str
+    check: str
 
 
 @dataclass(frozen=True)
 class Section:
-    """An analysis's part of the pages. Only `gallery` and `contact_sheets` may lead to a scan or a name."""
+    """An analysis's part of the pages. Only `gallery` and `contact_sheets` may hold a scan or a name."""
 
     name: str
     title: str
     finding: str  # HTML, as are the next two
     body: str
     gallery: str
-    settings: dict[str, Any]
-    data: list[dict[str, Any]]  # each cohort's counts and checksum
+    settings: Settings
+    data: list[CohortCounts]
     missing: dict[str, str] = field(default_factory=dict)  # by data set, why it could not be had
-    contact_sheets: list[str] = field(default_factory=list)  # data sets
-    headlines: list[dict[str, Any]] = field(default_factory=list)  # rows of claims.csv
-
-
-def data_rows(censuses: Mapping[str, Census]) -> list[dict[str, Any]]:
-    return [
-        {
-            "cohort": name,
-            "images": census.total_images,
-            "patients": census.total_patients,
-            "checksum": census.checksum,
-        }
-        for name, census in censuses.items()
-    ]
-
-
-def load_section(path: str | Path) -> Section:
-    return Section(**json.loads(Path(path).read_bytes()))
+    contact_sheets: list[ContactSheet] = field(default_factory=list)
 
 
 def write_pages(report: str | Path, images: str | Path, sections: Sequence[Section], **extras: Any) -> None:
@@ -70,6 +72,10 @@ def render_parts(template: str, **context: Any) -> list[str]:
 
 def data_address(content: bytes, suffix: str) -> str:
     return f"data:{mimetypes.types_map[suffix]};base64,{base64.b64encode(content).decode()}"
+
+
+def embedded(path: str | Path) -> str:
+    return data_address(Path(path).read_bytes(), Path(path).suffix)
 
 
 def number(value: Any, signed: bool = False) -> str:
@@ -97,6 +103,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "number": number,
         "interval": interval,
-        "embedded": lambda path: data_address(Path(path).read_bytes(), Path(path).suffix),
+        "embedded": embedded,
     }
+    environment.tests["known"] = lambda value: value is not None and isfinite(value)
     return environment

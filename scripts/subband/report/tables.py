@@ -1,15 +1,14 @@
-"""Rows of dicts, to and from CSV, and to LaTeX. Text stays text in all of them."""
+"""Tables to and from CSV, and to LaTeX. Text stays text in all of them."""
 
-import csv
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from math import isfinite
+from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from subband.files import atomic, write_text
+import pandas as pd
 
-Row = Mapping[str, Any]
+from subband.files import Value, atomic, write_text
 
 _FORMULA = re.compile(r"[=+\-@\t\r].", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?")
@@ -20,48 +19,50 @@ _LATEX = str.maketrans(
 )
 
 
-def cell(value: Any) -> str:
+def as_text(text: str) -> str:
     """A spreadsheet would run text such as =1+1, so it gets the apostrophe that marks it as text."""
-    if isinstance(value, str):
-        return "'" + value if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
-    if isinstance(value, int):
-        return str(value)
-    return "" if value is None or not isfinite(value) else f"{round(float(value), 6) + 0.0:.6g}"
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def write_csv(path: str | Path, rows: Iterable[Row], columns: Sequence[str] = ()) -> None:
-    """The columns are the first row's; `columns` heads a table that may have none."""
-    with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, lineterminator="\n")
-        if columns:
-            writer.writerow(map(cell, columns))
-        for row in rows:
-            if not columns:
-                columns = list(row)
-                writer.writerow(map(cell, columns))
-            writer.writerow([cell(row[column]) for column in columns])
+def table_of(rows: Iterable[Value], kind: type[Value]) -> pd.DataFrame:
+    """From dataclasses. With no rows, it still has its columns."""
+    return pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(kind)])  # type: ignore[arg-type]
 
 
-def read_csv(path: str | Path) -> list[dict[str, Any]]:
-    """One of our own tables of scores: numbers as numbers, and empty cells as None."""
-
-    def revived(text: str) -> Any:
-        return float(text) if _NUMBER.fullmatch(text) else text or None
-
-    with Path(path).open(encoding="utf-8", newline="") as stream:
-        return [{column: revived(text) for column, text in row.items()} for row in csv.DictReader(stream)]
+def write_csv(path: str | Path, table: pd.DataFrame) -> None:
+    shown = pd.DataFrame({as_text(name): _shown(column) for name, column in table.items()})
+    with atomic(path) as scratch:
+        shown.to_csv(scratch, index=False, float_format="%.6g", lineterminator="\n")
 
 
-def write_latex(path: str | Path, rows: Sequence[Row]) -> None:
+def read_csv(path: str | Path) -> pd.DataFrame:
+    """One of our own tables. Only an empty cell is missing: a class may be called NA."""
+    return pd.read_csv(path, keep_default_na=False, na_values=[""])
+
+
+def read_rows(path: str | Path, kind: type[Value]) -> list[Value]:
+    """What `table_of` made, as its dataclasses again."""
+    texts = {field.name: str for field in fields(kind) if field.type is str}  # type: ignore[arg-type]
+    table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=[""]).fillna(dict.fromkeys(texts, ""))
+    return [kind(**row) for row in table.to_dict("records")]
+
+
+def write_latex(path: str | Path, table: pd.DataFrame) -> None:
     """A tabular for the booktabs package."""
 
-    def line(values: Iterable[Any]) -> str:
-        texts = (value if isinstance(value, str | int) else f"{value:.3f}" if cell(value) else "--" for value in values)
-        return " & ".join(str(text).translate(_LATEX) for text in texts) + r" \\"
+    def cell(value: Any) -> str:
+        return (
+            "--" if pd.isna(value) else (f"{value:.3f}" if isinstance(value, float) else str(value)).translate(_LATEX)
+        )
 
-    alignment = "".join("l" if isinstance(value, str) else "r" for value in rows[0].values())
-    body = [line(rows[0]), r"\midrule", *(line(row.values()) for row in rows)]
-    write_text(
-        path,
-        "\n".join([rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *body, r"\bottomrule", r"\end{tabular}", ""]),
-    )
+    alignment = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
+    write_text(path, table.map(cell).rename(columns=cell).to_latex(index=False, column_format=alignment))
+
+
+def _shown(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_float_dtype(column):
+        return column.astype(float).round(6) + 0.0  # and no negative zero
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    values = column.dropna().unique()
+    return column.map({value: f"{value:.6g}" if isinstance(value, float) else as_text(str(value)) for value in values})

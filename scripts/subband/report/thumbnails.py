@@ -7,16 +7,16 @@ import cv2
 import numpy as np
 
 from subband.arrays import Array
-from subband.cohort import Cohort, Sample
-from subband.images.decoding import decode
-from subband.images.preparation import Preparation, prepare, resize, windowed
+from subband.cohorts.cohort import Cohort
+from subband.images.preparation import Preparation, prepared_picture, resize, windowed
+from subband.sample import Sample
 
 TILE, CAPTION, COLUMNS = 112, 14, 16
 
 
 def thumbnail(sample: Sample, preparation: Preparation, side: int) -> Array:
     """Eight bits over the image's own range, with its longer side `side` pixels long."""
-    image = prepare(decode(sample.path), sample, preparation)
+    image = prepared_picture(sample, preparation)
     height, width = (max(1, round(extent * side / max(image.shape))) for extent in image.shape)
     small = resize(image, width, height)
     low, high = (small.min(), small.max()) if np.ptp(small) > 1e-6 else (0, 1)
@@ -29,9 +29,9 @@ def jpeg(picture: Array) -> bytes:
 
 def contact_sheet(cohorts: Mapping[str, Cohort], preparations: Mapping[str, Preparation]) -> Array:
     """Every image, under a heading for its cohort and label."""
-    bands = []
+    bands = [np.zeros((1, COLUMNS * TILE), np.uint8)]
     for name, cohort in cohorts.items():
-        for label in sorted({sample.label for sample in cohort.samples}):
+        for label in cohort.images_by_label:
             samples = [sample for sample in cohort.samples if sample.label == label]
             band = np.zeros((2 * CAPTION + ceil(len(samples) / COLUMNS) * (TILE + CAPTION), COLUMNS * TILE), np.uint8)
             _write(band, f"{name}: {label} ({len(samples)})", 4, 2 * CAPTION - 8, 0.6)

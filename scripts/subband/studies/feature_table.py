@@ -3,36 +3,34 @@
 import csv
 from pathlib import Path
 
-from subband.evaluation.matrices import Matrices
-from subband.features.registry import feature_names
+import numpy as np
+
+from subband.evaluation.extraction import Features
 from subband.files import atomic
-from subband.report.tables import cell
-from subband.studies.conclusion import sample_rows
-from subband.studies.study import Study, StudyPlan
+from subband.report.tables import as_text
+from subband.studies.conclusion import sample_table
+from subband.studies.study import StudyAnalysis
 
 # Raw transform coefficients would make the table many times larger, so they are there only if asked for by name.
 WIDEST_BY_DEFAULT = 1000
 
 
-def write_feature_table(path: str | Path, study: Study, plan: StudyPlan, matrices: Matrices) -> None:
+def write_feature_table(path: str | Path, analysis: StudyAnalysis, features: Features) -> None:
     """The values are as extracted: nothing is scaled or selected, so the table carries no leak."""
-    cohort = matrices.cohorts[plan.design.task.cohort]
-    columns = {
-        (each.pipeline.preparation, features): [
-            f"{features.short_name}_{name}" for name in feature_names(features.name, **features.parameters)
-        ]
-        for each in plan.candidates
-        for features in each.pipeline.features
+    cohort = features.cohorts[analysis.name]
+    sources = (source for each in analysis.study_plan(cohort).candidates for source in each.pipeline.features)
+    names = {source: source.column_names(cohort) for source in dict.fromkeys(sources)}
+    names = {
+        source: each for source, each in names.items() if analysis.study.features or len(each) <= WIDEST_BY_DEFAULT
     }
-    columns = {recipe: names for recipe, names in columns.items() if study.features or len(names) <= WIDEST_BY_DEFAULT}
-    described = ("image", "label", "patient")
+    described = sample_table(cohort)[["image", "label", "patient"]]
+    matrix = features.matrix(analysis.name, list(names), np.arange(len(cohort)))
+    # One format for a whole line is several times as fast as pandas, which formats each of millions of values.
+    line = ",%.7g" * matrix.shape[1] + "\n"
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
         texts = csv.writer(stream, lineterminator="")
-        texts.writerow(map(cell, [*described, *(name for names in columns.values() for name in names)]))
-        for row, sample, facts in zip(sample_rows(cohort), cohort.samples, cohort.facts, strict=True):
-            stream.write("\n")
-            texts.writerow(cell(row[column]) for column in described)
-            for recipe in columns:
-                values = matrices.cache.vector(sample, facts.content, recipe).tolist()
-                stream.write(",%.7g" * len(values) % tuple(values))
+        texts.writerow(map(as_text, [*described, *(name for each in names.values() for name in each)]))
         stream.write("\n")
+        for cells, values in zip(described.to_numpy(), matrix, strict=True):
+            texts.writerow(map(as_text, cells))
+            stream.write(line % tuple(values.tolist()))

@@ -9,10 +9,11 @@ import numpy as np
 
 from subband import __version__
 from subband.arrays import Array
+from subband.cohorts.cohort import FILE
 from subband.errors import InputError
 from subband.evaluation.experiment import Experiment
-from subband.evaluation.matrices import Matrices
-from subband.evaluation.training import refit
+from subband.evaluation.extraction import Features
+from subband.evaluation.training import fit_experiment
 from subband.features.registry import extract, probe_image
 from subband.files import atomic
 from subband.images.preparation import Preparation
@@ -46,26 +47,21 @@ class Model:
     probe: Array
 
 
-def fit_winner(winner: Experiment, matrices: Matrices, seed: int) -> Any:
-    task = winner.design.task
-    cohort = matrices.cohorts[task.cohort]
-    labels = np.array([task.class_of[cohort.samples[row].label] for row in task.rows(cohort)])
-    return refit(winner.pipeline, matrices(task, winner.pipeline), labels, seed)
-
-
-def fit_model(winner: Experiment, matrices: Matrices, seed: int) -> Model:
-    task, pipeline = winner.design.task, winner.pipeline
-    cohort = matrices.cohorts[task.cohort]
+def fit_model(winner: Experiment, features: Features, seed: int) -> Model:
+    task, sources = winner.design.task, winner.pipeline.image_features
+    cohort, methods = features.cohorts[task.cohort], tuple(source.method for source in sources)
+    facts = cohort.with_role(FILE)
+    longer_sides = facts[["width", "height"]].max(axis=1)
     return Model(
         task.class_names,
-        pipeline.preparation,
-        pipeline.features,
-        fit_winner(winner, matrices, seed),
+        sources[0].preparation,
+        methods,
+        fit_experiment(winner, features, seed),
         _all_or_none([bool(sample.mask) for sample in cohort.samples]),
         _all_or_none([bool(sample.region) for sample in cohort.samples]),
-        sorted({facts.scale for facts in cohort.facts}),
-        [int(extreme([max(facts.width, facts.height) for facts in cohort.facts])) for extreme in (np.min, np.max)],
-        _probe(pipeline.features),
+        sorted(set(facts["scale"])),
+        [int(longer_sides.min()), int(longer_sides.max())],
+        _probe(methods),
     )
 
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 
-from subband.cohort import Facts, Sample
+from subband.cohorts.cohort import FileFacts
+from subband.cohorts.inspection import inspect
+from subband.cohorts.listing import list_samples
 from subband.errors import refuse
+from subband.evaluation.training import class_scores
 from subband.features.cache import compute
-from subband.samples.inspection import inspect_samples
-from subband.samples.listing import list_samples
+from subband.features.sources import ImageFeatures
+from subband.sample import Sample
 from subband.studies.conclusion import score_columns
 from subband.studies.model import Model
 
@@ -24,7 +27,7 @@ def samples_for(model: Model, source: Path, threads: int) -> tuple[list[Sample],
     """The checked samples, and remarks for the user."""
     listing = list_samples(source, masks=bool(model.masked), region_size=model.preparation.region_size, labelled=False)
     samples = sorted(listing.samples, key=lambda sample: sample.image)
-    facts = inspect_samples(samples, problems=listing.problems, threads=threads)
+    facts = [each.facts for each in inspect(samples, listing.problems, threads)]
     refuse([problem for pair in zip(samples, facts, strict=True) for problem in _mismatches(model, *pair)])
     remarks = [f"Ignored: {'; '.join(listing.ignored[:3])}{' ...' * (len(listing.ignored) > 3)}"] * bool(
         listing.ignored
@@ -39,7 +42,7 @@ def samples_for(model: Model, source: Path, threads: int) -> tuple[list[Sample],
     return samples, remarks
 
 
-def _mismatches(model: Model, sample: Sample, facts: Facts) -> Iterator[str]:
+def _mismatches(model: Model, sample: Sample, facts: FileFacts) -> Iterator[str]:
     for kind, given, trained in (
         ("mask", sample.mask, model.masked),
         ("region", sample.region, model.with_regions),
@@ -55,13 +58,16 @@ def _mismatches(model: Model, sample: Sample, facts: Facts) -> Iterator[str]:
         )
 
 
-def predict(model: Model, samples: Sequence[Sample], cores: int) -> Iterator[dict[str, Any]]:
-    recipes = [(model.preparation, features) for features in model.features]
-    workers = Parallel(min(cores, 1 + len(samples) // WORTH_A_PROCESS))
+def predict(model: Model, samples: Sequence[Sample], cores: int) -> pd.DataFrame:
+    sources = [ImageFeatures(method, model.preparation) for method in model.features]
+    workers, batches = Parallel(min(cores, 1 + len(samples) // WORTH_A_PROCESS)), []
     for start in range(0, len(samples), BATCH):
-        batch = samples[start : start + BATCH]
-        vectors = workers(delayed(compute)(sample, recipes) for sample in batch)
-        scores = model.estimator.predict_proba(np.array([np.concatenate(parts) for parts in vectors]))
-        for sample, by_class in zip(batch, scores, strict=True):
-            row = {"image": sample.image, "predicted": model.classes[by_class.argmax()]}
-            yield row | score_columns(model.classes, by_class)
+        vectors = workers(delayed(compute)(sample, sources) for sample in samples[start : start + BATCH])
+        features = np.array([np.concatenate(parts) for parts in vectors])
+        batches.append(class_scores(model.estimator, features, len(model.classes)))
+    scores = np.vstack(batches)
+    labels = {
+        "image": [sample.image for sample in samples],
+        "predicted": np.array(model.classes)[scores.argmax(axis=1)],
+    }
+    return pd.DataFrame(labels | score_columns(model.classes, scores))

@@ -1,15 +1,15 @@
 """A study's scores: each candidate's, the corrected one for the best of them, and the given test split's."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from subband.arrays import Array
 from subband.evaluation.experiment import Experiment
-from subband.evaluation.matrices import Matrices
+from subband.evaluation.extraction import Features
 from subband.evaluation.metrics import METRICS, Tally, summarise
 from subband.evaluation.picking import HEADLINE, corrected, winners
 from subband.evaluation.predictions import Predictions
@@ -17,22 +17,43 @@ from subband.evaluation.results import Results
 from subband.studies.study import StudyPlan
 
 HELD_OUT = "held_out"
-DIFFERENCE_COLUMNS = (
-    "features",
-    "classifier",
-    "other_features",
-    "other_classifier",
-    "metric",
-    "value",
-    "low",
-    "high",
-)
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    """A row of scores.csv."""
+
+    task: str
+    features: str
+    classifier: str
+    protocol: str
+    metric: str
+    value: float
+    low: float
+    high: float
+    n_images: int
+    n_patients: int
+    majority: float
+
+
+@dataclass(frozen=True)
+class DifferenceRow:
+    """A row of differences.csv."""
+
+    features: str
+    classifier: str
+    other_features: str
+    other_classifier: str
+    metric: str
+    value: float
+    low: float
+    high: float
 
 
 class StudyScores:
-    def __init__(self, plan: StudyPlan, results: Results, matrices: Matrices | None = None) -> None:
-        """`matrices` is needed only for a given test split."""
-        self.plan, self.results, self.matrices = plan, results, matrices
+    def __init__(self, plan: StudyPlan, results: Results, features: Features | None = None) -> None:
+        """`features` is needed only for a given test split."""
+        self.plan, self.results, self.features = plan, results, features
         self.task = plan.design.task
         self.cohort = results.cohorts[self.task.cohort]
         self.resampling = results.resampling(self.task.cohort)
@@ -47,21 +68,20 @@ class StudyScores:
     @cached_property
     def held_out(self) -> Tally | None:
         """The winner alone, refitted on all training images, on the given test split."""
-        rows = [row for row, sample in enumerate(self.cohort.samples) if sample.split == "test"]
-        if not (rows and self.matrices):
+        rows = np.flatnonzero(self.cohort.in_test)
+        if not (len(rows) and self.features):
             return None
-        from subband.studies.model import fit_winner  # scikit-learn is slow to import
+        from subband.evaluation.training import class_scores, fit_experiment  # scikit-learn is slow to import
 
-        estimator = fit_winner(self.winner, self.matrices, self.plan.seed)
-        scores = estimator.predict_proba(self.matrices(self.task, self.winner.pipeline, rows))
-        truth = np.array([self.task.class_of[self.cohort.samples[row].label] for row in rows])
-        zeros = np.zeros(len(rows), int)
-        return self._tally(Predictions(np.array(rows), zeros, zeros, truth, scores))
+        estimator = fit_experiment(self.winner, self.features, self.plan.seed)
+        tested = self.features.matrix(self.task.cohort, self.winner.pipeline.features, rows)
+        scores, zeros = class_scores(estimator, tested, len(self.task.classes)), np.zeros(len(rows), int)
+        return self._tally(Predictions(rows, zeros, zeros, self.task.classes_at(self.cohort, rows), scores, zeros))
 
     def held_out_values(self, tally: Tally, metric: str = HEADLINE) -> Array:
-        return tally.metric(metric, self.results.resampling(self.task.cohort, "test"))
+        return tally.metric(metric, self.results.resampling(self.task.cohort, True))
 
-    def rows(self) -> Iterator[dict[str, Any]]:
+    def rows(self) -> Iterator[ScoreRow]:
         """scores.csv: the best first, then each method."""
         plan, tally_of = self.plan, self.results.tally
         if self.held_out:
@@ -78,18 +98,13 @@ class StudyScores:
             )
             yield from self._rows(*names, [tally_of(experiment)], self._own_values)
 
-    def differences(self) -> Iterator[dict[str, Any]]:
+    def differences(self) -> Iterator[DifferenceRow]:
         """differences.csv: every pair of candidates, on the same folds and resamples."""
         values = {each: self.results.values(each, HEADLINE) for each in self.plan.candidates}
         for first, second in combinations(self.ranked(), 2):
-            names = [name for each in (first, second) for name in (each.pipeline.method, each.pipeline.classifier.name)]
-            yield dict(
-                zip(
-                    DIFFERENCE_COLUMNS,
-                    (*names, HEADLINE, *summarise(values[first] - values[second])),
-                    strict=True,
-                )
-            )
+            names = (first.pipeline.method, first.pipeline.classifier.name)
+            others = (second.pipeline.method, second.pipeline.classifier.name)
+            yield DifferenceRow(*names, *others, HEADLINE, *summarise(values[first] - values[second]))
 
     def ranked(self) -> list[Experiment]:
         return sorted(
@@ -113,31 +128,27 @@ class StudyScores:
         protocol: str,
         tallies: Sequence[Tally],
         values: Callable[[Sequence[Tally], str], Array],
-    ) -> Iterator[dict[str, Any]]:
+    ) -> Iterator[ScoreRow]:
         tested = np.unique(tallies[0].predictions.row)
         units = {"": tallies}
         if len(np.unique(self._patients[tested])) < len(tested):
             units["patient_"] = [self._tally(each.predictions.per_patient(self._patients)) for each in tallies]
         for prefix, of_unit in units.items():
             for metric in METRICS:
-                yield {
-                    "task": self.task.name,
-                    "features": features,
-                    "classifier": classifier,
-                    "protocol": protocol,
-                    "metric": prefix + metric,
-                    **summarise(values(of_unit, metric))._asdict(),
-                    "n_images": len(tested),
-                    "n_patients": len(np.unique(self._groups[tested])),
-                    "majority": of_unit[0].majority_rate if metric == "accuracy" else None,
-                }
+                yield ScoreRow(
+                    self.task.name,
+                    features,
+                    classifier,
+                    protocol,
+                    prefix + metric,
+                    *summarise(values(of_unit, metric)),
+                    n_images=len(tested),
+                    n_patients=len(np.unique(self.cohort.groups[tested])),
+                    majority=of_unit[0].majority_rate if metric == "accuracy" else np.nan,
+                )
 
     def _tally(self, predictions: Predictions) -> Tally:
-        return Tally(predictions, self._groups, self.task.positive_class)
-
-    @cached_property
-    def _groups(self) -> Array:
-        return np.array(self.cohort.groups)
+        return Tally(predictions, self.cohort.groups, self.task.positive_class)
 
     @cached_property
     def _patients(self) -> Array:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from subband.cohort import Sample
 from subband.report.drawing import (
     BLUE,
     GREY,
@@ -15,14 +14,16 @@ from subband.report.drawing import (
     new_figure,
     save_figure,
 )
-from subband.report.pages import Section, data_address, data_rows, render_parts
+from subband.report.pages import CohortCounts, Section, data_address, render_parts
 from subband.report.thumbnails import jpeg, thumbnail
+from subband.sample import Sample
+from subband.settings import Settings
 from subband.studies.wording import Outcome
 
 EXAMPLES_PER_CLASS, MOST_PAIRS, SIDE = 12, 18, 168
 
 
-def study_section(outcome: Outcome, settings: dict[str, Any], ranking: str, roc: str) -> Section:
+def study_section(outcome: Outcome, settings: Settings, ranking: str, roc: str) -> Section:
     """Also saves the two charts, at the given paths."""
     study, task = outcome.study, outcome.plan.design.task
     for path, figure in ((ranking, ranking_chart(outcome)), (roc, roc_chart(outcome))):
@@ -41,17 +42,14 @@ def study_section(outcome: Outcome, settings: dict[str, Any], ranking: str, roc:
         pictures=list(_pictures(outcome)),
     )
     name = "study-" + study.name
-    return Section(name, title, finding, body, gallery, settings, data_rows({title: outcome.census}))
+    return Section(name, title, finding, body, gallery, settings, [CohortCounts.of(title, outcome.cohort)])
 
 
 def ranking_chart(outcome: Outcome) -> Figure:
     found = outcome.conclusion
-    best = {
-        "score": found["cross_validated"]["score"],
-        "by_image": found["by_image"] and found["by_image"][0],
-    }
-    rows = {"picking the best, corrected": best} if len(found["ranking"]) > 1 else {}
-    rows |= {f"{row['features']}, {row['classifier']}": row for row in found["ranking"]}
+    best = (found.cross_validated.score, found.by_image.value if found.by_image else None)
+    rows = {"picking the best, corrected": best} if len(found.ranking) > 1 else {}
+    rows |= {f"{row.features}, {row.classifier}": (row.score, row.by_image) for row in found.ranking}
     figure = new_figure(8, 1.3 + 0.2 * len(rows))
     axes = figure.add_subplot(
         xlabel="balanced accuracy in cross-validation", xlim=(0, 1.01), ylim=(len(rows) - 0.4, -0.6)
@@ -59,17 +57,17 @@ def ranking_chart(outcome: Outcome) -> Figure:
     for place, row in enumerate(rows.values()):
         style: dict[str, Any] = {"color": "black", "marker": "D"} if row is best else {"color": BLUE, "marker": "o"}
         last = place == len(rows) - 1
-        draw_interval(axes, place, *row["score"], **style, label="unseen patients, with 95% interval" * last)
-        if row["by_image"] is not None:
-            axes.plot(row["by_image"], place, "s", color=ORANGE, markersize=4, label="split by image (leaky)" * last)
-    axes.axvline(found["cross_validated"]["chance"], color=GREY, linestyle=":", label="chance")
+        draw_interval(axes, place, *row[0], **style, label="unseen patients, with 95% interval" * last)
+        if row[1] is not None:
+            axes.plot(row[1], place, "s", color=ORANGE, markersize=4, label="split by image (leaky)" * last)
+    axes.axvline(found.cross_validated.chance, color=GREY, linestyle=":", label="chance")
     axes.set_yticks(range(len(rows)), list(rows))
     legend_above(figure, axes)
     return figure
 
 
 def roc_chart(outcome: Outcome) -> Figure:
-    figure, curves = new_figure(4.4, 4.3), outcome.conclusion["roc"]
+    figure, curves = new_figure(4.4, 4.3), outcome.conclusion.roc
     axes = figure.add_subplot(xlabel="1 \N{MINUS SIGN} specificity", ylabel="sensitivity", xlim=(0, 1), ylim=(0, 1.01))
     lines = [
         axes.plot(*rates, linestyle=("-", "--", "-.", (0, (1, 1)))[place % 4])[0]
@@ -83,7 +81,7 @@ def roc_chart(outcome: Outcome) -> Figure:
 
 def _pictures(outcome: Outcome) -> Iterator[tuple[str, list[dict[str, str]]]]:
     samples, task = outcome.cohort.samples, outcome.plan.design.task
-    preparation = outcome.plan.candidates[0].pipeline.preparation
+    preparation = outcome.study.preparation(outcome.cohort)
 
     def picture(sample: Sample, remark: str) -> dict[str, str]:
         address = data_address(jpeg(thumbnail(sample, preparation, SIDE)), ".jpg")
@@ -99,9 +97,7 @@ def _pictures(outcome: Outcome) -> Iterator[tuple[str, list[dict[str, str]]]]:
 
     named = {sample.image: sample for sample in samples}
     copies = [
-        each
-        for each in outcome.cohort.findings
-        if "duplicate" in each.check and {each.image, each.other} <= named.keys()
+        each for each in outcome.findings if "duplicate" in each.check and {each.image, each.other} <= named.keys()
     ]
     copies.sort(key=lambda each: (named[each.image].patient == named[each.other].patient != "", each.check))
     yield (
@@ -117,10 +113,10 @@ def _pictures(outcome: Outcome) -> Iterator[tuple[str, list[dict[str, str]]]]:
         "Most often misclassified",
         [
             picture(
-                samples[each["row"]],
-                f"{samples[each['row']].label}, taken for {task.class_names[each['taken_for']]}; "
-                f"wrong in {each['times']} of {repeats}",
+                samples[each.row],
+                f"{samples[each.row].label}, taken for {task.class_names[each.taken_for]}; "
+                f"wrong in {each.times} of {repeats}",
             )
-            for each in outcome.conclusion["missed"]
+            for each in outcome.conclusion.missed
         ],
     )

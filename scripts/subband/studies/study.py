@@ -1,11 +1,13 @@
 """A study's options, and the experiments that they ask for."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from subband.cohorts.cohort import FILE, OWN_UNITS, Cohort
+from subband.cohorts.labels import healthy_label
 from subband.errors import InputError, refuse
 from subband.evaluation.experiment import (
     MAJORITY,
@@ -18,16 +20,14 @@ from subband.evaluation.experiment import (
     each_alone,
     leak_free,
 )
-from subband.evaluation.matrices import SHORTCUTS
 from subband.evaluation.splits import KFold
 from subband.features.names import METHODS
-from subband.features.registry import find
+from subband.features.registry import configured, find
+from subband.features.sources import ImageFeatures, TableColumns
 from subband.images.preparation import Preparation
-from subband.samples.census import Census, healthy_label
 from subband.settings import Settings
 from subband.step import Step, plugin_file, step, with_absolute_plugin
 
-DEFAULT_FEATURES = tuple(method for method in METHODS if method != "embedding")
 USER_CLASSIFIERS = {
     "logistic": "L2-regularised logistic regression",
     "svm": "a support vector machine with a radial kernel",
@@ -41,14 +41,22 @@ USER_CLASSIFIERS = {
 }
 # From this many images on, the defaults are one linear classifier and one repeat, so time grows linearly.
 LARGE = 2000
-MOST_FOR_SVM = 8000  # its kernel holds every pair of images
+# Facts of the files that should tell nothing about a class.
+SHORTCUTS = (
+    TableColumns("file_size", (FILE + "bytes",)),
+    TableColumns("image_size", (FILE + "width", FILE + "height", FILE + "aspect")),
+    TableColumns("mask_or_region_size", (FILE + "selected",)),
+    TableColumns("file_format", (FILE + "format",)),
+    TableColumns("bit_depth", (FILE + "depth",)),
+    TableColumns("border", prefix=FILE + "border_"),
+)
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
     images: Path
-    features: tuple[str, ...] = ()  # empty for the default
+    features: tuple[tuple[Step, ...], ...] = ()  # each as the methods that it joins; empty for the default
     classifiers: tuple[str, ...] = ()
     positive: str = ""
     masks: bool = False
@@ -65,21 +73,54 @@ class Study:
     def listing_options(self) -> dict[str, Any]:
         return {"masks": self.masks, "patient_pattern": self.patient_pattern, "region_size": self.region_size}
 
-    def preparation(self, census: Census) -> Preparation:
+    def preparation(self, cohort: Cohort) -> Preparation:
         # Hounsfield units and fractions of 255 have no common scale but each image's own range.
-        window = self.window or ("image" if census.mixed_units else None)
+        mixed_units = (cohort.table[FILE + "scale"] == OWN_UNITS).nunique() > 1
+        window = self.window or ("image" if mixed_units else None)
         return Preparation(self.channel, window, region_size=self.region_size, resize=self.resize)
 
+    def pipelines(self, preparation: Preparation, images: int) -> list[Pipeline]:
+        return [
+            pipeline_of(methods, preparation, step(classifier))
+            for methods in self.features or default_methods()
+            for classifier in self.classifiers or (("logistic",) if images >= LARGE else ("logistic", "svm"))
+        ]
 
-def read_study(name: str, options: Mapping[str, Any]) -> Study:
-    """From options that passed the schema. Paths become absolute."""
+    def positive_of(self, labels: Sequence[str]) -> str:
+        likely = [label for label in labels if label != healthy_label(labels)]
+        return self.positive or (likely[0] if len(labels) == 2 else "")
+
+
+def read_study(name: str, config: Mapping[str, Any]) -> Study:
+    """From a config that passed the schema. Paths become absolute. Raises InputError for options that cannot work."""
+    options = config["studies"][name]
     fields: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in options.items()}
     fields["images"] = Path(options["images"]).expanduser().absolute()
-    fields["features"] = tuple(map(with_absolute_plugin, options.get("features", ())))
-    return Study(name, **fields)
+    fields["features"] = tuple(_joined_methods(each, config) for each in options.get("features", ()))
+    _check_options(study := Study(name, **fields))
+    return study
 
 
-def check_options(study: Study) -> None:
+def default_methods() -> list[tuple[Step, ...]]:
+    return [(step(name),) for name in METHODS if not find(name).is_optional]
+
+
+def pipeline_of(methods: Sequence[Step], preparation: Preparation, classifier: Step) -> Pipeline:
+    sources = tuple(ImageFeatures(method, preparation) for method in methods)
+    return Pipeline(sources, classifier, find(methods[0].name).reduction, balanced=True)
+
+
+def _joined_methods(written: str, config: Mapping[str, Any]) -> tuple[Step, ...]:
+    """`a+b` joins the features of two."""
+    names = [with_absolute_plugin(written)] if plugin_file(written) else written.split("+")
+    if len(names) > 1 and any(find(name).reduction for name in names):
+        raise InputError(
+            f"{written}: one of these has a fitted step of its own, so it cannot be joined. List them apart."
+        )
+    return tuple(configured(name, config) for name in names)
+
+
+def _check_options(study: Study) -> None:
     problems = [
         f"unknown classifier {name!r}: use {', '.join(USER_CLASSIFIERS)}"
         for name in study.classifiers
@@ -87,39 +128,13 @@ def check_options(study: Study) -> None:
     ]
     if isinstance(study.window, tuple) and study.window[0] >= study.window[1]:
         problems.append(f"the window {list(study.window)} must run from low to high")
-    pipelines = [pipeline_of(method, Preparation(), step("logistic")) for method in study.features]
-    for name, times in Counter(pipeline.method for pipeline in pipelines).items():
+    for name, times in Counter("+".join(each.short_name for each in joined) for joined in study.features).items():
         if times > 1:
             problems.append(f"two feature methods are called {name!r}: rename one")
-    for features in (features for pipeline in pipelines for features in pipeline.features):
-        name = features.short_name
-        if plugin_file(features.name) and name in (*METHODS, *SHORTCUTS, "best", "majority"):
-            problems.append(f"{features.name}: the name {name!r} is taken; rename the function")
+    for method in (method for joined in study.features for method in joined):
+        if plugin_file(method.name) and method.short_name in (*METHODS, "best", "majority", "table"):
+            problems.append(f"{method.name}: the name {method.short_name!r} is taken; rename the function")
     refuse(problems)
-
-
-def check_against(study: Study, census: Census) -> None:
-    problems = []
-    if study.positive and (study.positive not in census.images or len(census.images) != 2):
-        problems.append(
-            f"the positive class {study.positive!r} must be one of two classes; "
-            f"the images have {', '.join(map(repr, census.images))}"
-        )
-    if census.total_images > MOST_FOR_SVM and any(name.startswith("svm") for name in study.classifiers):
-        problems.append(f"an SVM takes at most {MOST_FOR_SVM:,} images: use logistic or forest")
-    refuse(problems)
-
-
-def pipeline_of(method: str, preparation: Preparation, classifier: Step, backbone: str = "") -> Pipeline:
-    """A method as a user names it: `a+b` joins the features of two."""
-    names = [method] if plugin_file(method) else method.split("+")
-    reductions = [find(name).reduction for name in names]
-    if len(names) > 1 and any(reductions):
-        raise InputError(
-            f"{method}: one of these has a fitted step of its own, so it cannot be joined. List them apart."
-        )
-    features = tuple(step(name, backbone=backbone) if name == "embedding" else step(name) for name in names)
-    return Pipeline(preparation, features, classifier, reductions[0], balanced=True)
 
 
 @dataclass(frozen=True)
@@ -139,32 +154,54 @@ class StudyPlan:
         return Plan((*self.candidates, *self.by_image, *self.shortcuts, self.majority), self.seed)
 
 
-def plan_study(study: Study, census: Census, settings: Settings) -> StudyPlan:
-    large = census.total_images >= LARGE
-    repeats = study.repeats or (1 if large else settings.repeats)
-    labels = list(census.images)
-    task = Task(study.name, study.name, each_alone(*labels), study.positive or _likely_positive(labels))
-    sound = Design(task, leak_free(settings.folds, repeats))
-    unsound = Design(task, Protocol("split_by_image", KFold(settings.folds, by_patient=False), repeats))
-    pipelines = [
-        pipeline_of(method, study.preparation(census), step(classifier), settings.backbone)
-        for method in study.features or DEFAULT_FEATURES
-        for classifier in study.classifiers or (("logistic",) if large else ("logistic", "svm"))
-    ]
-    shortcuts = [
-        Pipeline(Preparation(), (step(name),), step("tree"), scaled=False, balanced=True)
-        for name in SHORTCUTS
-        if census.has_selections or name != "mask_or_region_size"
-    ]
-    can_inflate = study.audit and census.total_patients < census.total_images
-    return StudyPlan(
-        [Experiment(sound, pipeline) for pipeline in pipelines],
-        [Experiment(unsound, pipeline) for pipeline in pipelines if can_inflate],
-        [Experiment(sound, pipeline) for pipeline in shortcuts if study.audit],
-        Experiment(sound, MAJORITY),
-        settings.seed,
-    )
+@dataclass(frozen=True)
+class StudyAnalysis:
+    study: Study
+    settings: Settings
 
+    datasets = ()
+    modules = (__name__,)
 
-def _likely_positive(labels: list[str]) -> str:
-    return next(label for label in labels if label != healthy_label(labels)) if len(labels) == 2 else ""
+    @property
+    def name(self) -> str:
+        return self.study.name
+
+    @property
+    def folder(self) -> str:
+        return f"studies/{self.name}"
+
+    def plan(self, cohorts: Mapping[str, Cohort]) -> Plan:
+        return self.study_plan(cohorts[self.name]).plan
+
+    def outline(self, images: int = 0) -> Plan:
+        return self.plan_of(self.study.pipelines(Preparation(), images), [], images, can_inflate=True).plan
+
+    def study_plan(self, cohort: Cohort) -> StudyPlan:
+        pipelines = self.study.pipelines(self.study.preparation(cohort), len(cohort))
+        shortcuts = [
+            each for each in SHORTCUTS if each.name != "mask_or_region_size" or cohort.table[FILE + "selected"].any()
+        ]
+        labels, can_inflate = list(cohort.images_by_label), cohort.group_count < len(cohort)
+        return self.plan_of(pipelines, labels, len(cohort), can_inflate, shortcuts)
+
+    def plan_of(
+        self,
+        pipelines: Sequence[Pipeline],
+        labels: Sequence[str],
+        images: int,
+        can_inflate: bool,
+        shortcuts: Sequence[TableColumns] = SHORTCUTS,
+    ) -> StudyPlan:
+        study, settings = self.study, self.settings
+        repeats = study.repeats or (1 if images >= LARGE else settings.repeats)
+        task = Task(study.name, study.name, each_alone(*labels), study.positive_of(labels))
+        sound = Design(task, leak_free(settings.folds, repeats))
+        unsound = Design(task, Protocol("split_by_image", KFold(settings.folds, by_patient=False), repeats))
+        trees = [Pipeline((source,), step("tree"), scaled=False, balanced=True) for source in shortcuts]
+        return StudyPlan(
+            [Experiment(sound, pipeline) for pipeline in pipelines],
+            [Experiment(unsound, pipeline) for pipeline in pipelines if study.audit and can_inflate],
+            [Experiment(sound, pipeline) for pipeline in trees if study.audit],
+            Experiment(sound, MAJORITY),
+            settings.seed,
+        )

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from subband import __version__
-from subband.cohort import Cohort
-from subband.evaluation.picking import FEWEST_PATIENTS
+from subband.cohorts.cohort import FILE, OWN_UNITS, Cohort, Finding
+from subband.evaluation.picking import FEWEST_PATIENTS, AgainstChance
 from subband.features.registry import find
 from subband.report.pages import interval, number
-from subband.samples.census import Census
+from subband.studies.conclusion import Conclusion
 from subband.studies.study import USER_CLASSIFIERS, Study, StudyPlan
 
 BIAS_CORRECTION = "Tsamardinos, Greasidou and Borboudakis 2018, Machine Learning 107:1895"
@@ -23,49 +22,49 @@ TOO_FEW = f"A test against chance takes {FEWEST_PATIENTS} patients outside the l
 class Outcome:
     study: Study
     plan: StudyPlan
-    census: Census
     cohort: Cohort
-    conclusion: dict[str, Any]
+    findings: list[Finding]
+    conclusion: Conclusion
 
     @property
-    def headline(self) -> dict[str, Any]:
-        return self.conclusion["held_out"] or self.conclusion["cross_validated"]
+    def headline(self) -> AgainstChance:
+        return self.conclusion.held_out or self.conclusion.cross_validated
 
     def answer(self) -> str:
-        score = f"{interval(self.headline['score'])}, where chance is {number(self.headline['chance'])}"
-        where = "on the test images" if self.conclusion["held_out"] else "on unseen patients"
-        opening = "The classes can be told apart" if self.headline["beats_chance"] else "Nothing beats chance"
-        if not self.headline["enough_patients"]:
+        score = f"{interval(self.headline.score)}, where chance is {number(self.headline.chance)}"
+        where = "on the test images" if self.conclusion.held_out else "on unseen patients"
+        opening = "The classes can be told apart" if self.headline.beats_chance else "Nothing beats chance"
+        if not self.headline.enough_patients:
             opening = "There are too few patients to tell"
         return f"{opening}: balanced accuracy {where} is {score}."
 
     def details(self) -> Iterator[str]:
         conclusion = self.conclusion
-        winner, tried = conclusion["ranking"][0], len(conclusion["ranking"])
-        pipeline = f"{winner['features']} with {winner['classifier']}"
-        p = "< 0.01" if self.headline["p"] < 0.01 else f"= {self.headline['p']:.2f}"
-        yield f"The interval is 95%, and p {p} against chance." if self.headline["enough_patients"] else TOO_FEW
-        if not self.headline["beats_chance"] and self.headline["score"][2] > self.headline["chance"] + WIDE:
+        winner, tried = conclusion.ranking[0], len(conclusion.ranking)
+        pipeline = f"{winner.features} with {winner.classifier}"
+        p = "< 0.01" if self.headline.p < 0.01 else f"= {self.headline.p:.2f}"
+        yield f"The interval is 95%, and p {p} against chance." if self.headline.enough_patients else TOO_FEW
+        if not self.headline.beats_chance and self.headline.score.high > self.headline.chance + WIDE:
             yield "An interval this wide does not rule a signal out: more patients would settle it."
-        if conclusion["held_out"]:
+        if conclusion.held_out:
             yield (
-                f"The {conclusion['held_out']['images']} test images were scored once, by {pipeline}. "
-                f"Cross-validation on the training images gives {interval(conclusion['cross_validated']['score'])}."
+                f"The {self.cohort.in_test.sum()} test images were scored once, by {pipeline}. "
+                f"Cross-validation on the training images gives {interval(conclusion.cross_validated.score)}."
             )
         elif tried > 1:
             yield f"The best of {tried} pipelines is {pipeline}; the score is corrected for having picked it."
         else:
             yield f"The pipeline is {pipeline}."
-        if conclusion["inflation"]:
+        if conclusion.inflation and conclusion.by_image:
             yield (
-                f"A split by image, which ignores patients, would report {number(conclusion['by_image'][0])}: "
-                f"{'an inflation' if conclusion['inflation'][0] > 0 else 'a change'} of "
-                f"{interval(conclusion['inflation'], signed=True)}."
+                f"A split by image, which ignores patients, would report {number(conclusion.by_image.value)}: "
+                f"{'an inflation' if conclusion.inflation.value > 0 else 'a change'} of "
+                f"{interval(conclusion.inflation, signed=True)}."
             )
 
     def warnings(self) -> Iterator[str]:
         """What a reviewer would object to."""
-        samples, found = self.cohort.samples, self.conclusion["findings"]
+        samples, found = self.cohort.samples, self.conclusion.findings
         if self.study.synthetic:
             yield "These are synthetic phantoms. The scores show how Subband works, and say nothing of real images."
         if unknown := sum(not sample.patient for sample in samples):
@@ -75,9 +74,9 @@ class Outcome:
                 "If a person gave several, the score may be too high."
             )
         shortcuts = [
-            f"{name.replace('_', ' ')} ({number(judged['score'][0])})"
-            for name, judged in self.conclusion["shortcuts"].items()
-            if judged["beats_chance"]
+            f"{name.replace('_', ' ')} ({number(judged.score.value)})"
+            for name, judged in self.conclusion.shortcuts.items()
+            if judged.beats_chance
         ]
         if shortcuts:
             yield f"Shortcut: the class can be told by {', or '.join(shortcuts)} alone. The methods may be using that."
@@ -86,15 +85,15 @@ class Outcome:
         if overlaps := found.get("split_overlap"):
             yield f"Training images that share a patient or a picture with the test set were left out ({overlaps})."
         tested = {sample.label for sample in samples if sample.split == "test"}
-        if tested and (untested := sorted(self.census.images.keys() - tested)):
+        if tested and (untested := sorted(self.cohort.images_by_label.keys() - tested)):
             yield f"The test split has no images of {', '.join(untested)}, so its score is over the other classes."
-        if (fewest := min(self.census.patients.values())) < FEW_PATIENTS:
+        if (fewest := min(self.cohort.groups_by_label.values())) < FEW_PATIENTS:
             yield f"The smallest class has only {fewest} patients, so the score is uncertain."
 
     def methods(self) -> str:
-        plan, conclusion, census = self.plan, self.conclusion, self.census
+        plan, conclusion, cohort = self.plan, self.conclusion, self.cohort
         pipelines = [each.pipeline for each in plan.candidates]
-        methods = {features.short_name: find(features.name) for each in pipelines for features in each.features}
+        methods = {source.name: find(source.method.name) for each in pipelines for source in each.image_features}
         described = [
             f"{each.summary} ({each.citation})" if each.citation else each.summary for each in methods.values()
         ]
@@ -102,15 +101,16 @@ class Outcome:
         repeats = plan.design.protocol.repeats
         repeated = f", repeated {repeats} times" if repeats > 1 else ""
         sentences = [
-            f"We analysed {census.total_images} {'synthetic ' * self.study.synthetic}images of {census.total_patients} "
-            f"patients in {len(census.images)} classes with Subband {__version__} and scikit-learn ({SCIKIT_LEARN}).",
+            f"We analysed {len(cohort)} {'synthetic ' * self.study.synthetic}images of {cohort.group_count} "
+            f"patients in {len(cohort.images_by_label)} classes with Subband {__version__} "
+            f"and scikit-learn ({SCIKIT_LEARN}).",
             "Images without a patient identifier were treated as separate patients."
             * any(not sample.patient for sample in self.cohort.samples),
             f"Preparation: {'; '.join(self._preparation())}.",
             f"Features were {'; '.join(described)}.",
             f"Each set was standardised and classified by {' and by '.join(classifiers)}, "
             "with classes weighted equally and no tuning.",
-            f"We used stratified {conclusion['folds']}-fold cross-validation{repeated} "
+            f"We used stratified {conclusion.folds}-fold cross-validation{repeated} "
             f"(seed {plan.seed}), keeping the images of one patient, and duplicate images, in one fold.",
             "Scaling, selection and every other fitted step saw the training folds only.",
             "The main measure was the balanced accuracy of the pooled predictions, with a 95% interval from 1,000 "
@@ -122,22 +122,22 @@ class Outcome:
         return " ".join(filter(None, sentences))
 
     def _test_split(self) -> Iterator[str]:
-        if tested := self.conclusion["held_out"]:
+        if len(tested := self.cohort.groups[self.cohort.in_test]):
             yield (
-                f"A test set of {tested['images']} of the images ({tested['patients']} patients) took no part in this. "
+                f"A test set of {len(tested)} of the images ({len(set(tested))} patients) took no part in this. "
                 "The chosen pipeline was refitted on all other images, and scored on it once."
             )
-        if overlaps := self.conclusion["findings"].get("split_overlap"):
+        if overlaps := self.conclusion.findings.get("split_overlap"):
             yield f"A further {overlaps} training images were excluded for sharing a patient or a picture with it."
 
     def _preparation(self) -> Iterator[str]:
-        preparation, samples = self.plan.candidates[0].pipeline.preparation, self.cohort.samples
+        preparation, samples = self.study.preparation(self.cohort), self.cohort.samples
         yield f"colour, if any, was reduced to {preparation.channel}"
         if preparation.window == "image":
             yield "each image was stretched to its own range"
         elif preparation.window:
             yield "intensities were clipped to the window {:g} to {:g}".format(*preparation.window)
-        elif self.cohort.facts[0].own_units:
+        elif self.cohort.table[FILE + "scale"].iloc[0] == OWN_UNITS:
             yield "intensities kept their units"
         else:
             yield "intensities were scaled to 0..1 by their bit depth"

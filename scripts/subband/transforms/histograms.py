@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from subband.arrays import Array, Image
-from subband.transforms.checks import check_choice
+from subband.transforms.parameters import check_choice
 from subband.transforms.rounding import NOISE, extremes
 
 BINS = 256

@@ -12,7 +12,7 @@ import pywt
 from subband.arrays import Array, Image
 from subband.errors import InputError
 from subband.transforms.banded import Banded, banded, mirrored, separable
-from subband.transforms.checks import check_choice, check_count
+from subband.transforms.parameters import check_choice, check_count
 from subband.transforms.rounding import NOISE, magnitude
 
 BANDS = ("LL", "LH", "HL", "HH")

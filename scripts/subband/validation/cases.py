@@ -1,8 +1,9 @@
 """The kinds of simulated cohort."""
 
-from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import pandas as pd
 
 SIGNALS = ("none", "patient", "class")
 
@@ -25,12 +26,9 @@ CASES = {
 }
 
 
-def with_pooled(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def with_pooled(table: pd.DataFrame) -> pd.DataFrame:
     """Adds the cases without a class signal, pooled. All cases have equally many cohorts."""
-    null = [row for row in rows if row["signal"] != "class"]
-    pooled = dict.fromkeys(rows[0]) | {
-        "signal": "pooled: none or patient",
-        "cohorts": sum(row["cohorts"] for row in null),
-    }
-    rates = ("beats_chance", "one_pipeline_beats_chance", "coverage")
-    return [*rows, pooled | {rate: sum(row[rate] for row in null) / len(null) for rate in rates}]
+    null = table[table["signal"] != "class"]
+    rates = null[["beats_chance", "one_pipeline_beats_chance", "coverage"]].mean()
+    pooled = {"signal": "pooled: none or patient", "cohorts": null["cohorts"].sum(), **rates}
+    return pd.concat([table, pd.DataFrame([pooled])], ignore_index=True)

@@ -1,21 +1,24 @@
 """Simulated features through the code that a study runs, from the folds to the verdict against chance."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from subband.arrays import Array
-from subband.cohort import Cohort, Facts, Sample
-from subband.evaluation.experiment import Pipeline, Task
-from subband.evaluation.in_memory import evaluate
+from subband.cohorts.cohort import Cohort
+from subband.evaluation.experiment import Pipeline
+from subband.evaluation.extraction import Features
 from subband.evaluation.picking import HEADLINE, against_chance
-from subband.evaluation.training import refit
-from subband.samples.census import count
+from subband.evaluation.training import evaluate, fit_experiment
+from subband.features.registry import find
+from subband.features.sources import TableColumns
+from subband.sample import Sample
 from subband.settings import Settings
+from subband.step import step
 from subband.studies.scoring import StudyScores
-from subband.studies.study import Study, plan_study
+from subband.studies.study import Study, StudyAnalysis
 from subband.validation.cases import Case
 
 # Each method's number of features, and the distance between the class means in them, in standard deviations.
@@ -32,13 +35,13 @@ FRESH_PATIENTS = 5000
 SIGNATURE_SHARE = 0.7  # of the variance
 
 
-def simulate(case: Case, settings: Settings) -> dict[str, Any]:
+def simulate(case: Case, settings: Settings) -> pd.Series:
     """How often the headline beats chance and its interval covers the truth, and the mean scores."""
     kind = [case.classes, case.imbalance, case.patients, *case.signal.encode()]
     outcomes = [
         _one_cohort(case, settings, np.random.default_rng([settings.seed, n, *kind])) for n in range(case.cohorts)
     ]
-    return case._asdict() | {key: float(np.mean([outcome[key] for outcome in outcomes])) for key in outcomes[0]}
+    return pd.concat([pd.Series(case._asdict()), pd.DataFrame(outcomes).mean()])
 
 
 def _one_cohort(case: Case, settings: Settings, rng: Generator) -> dict[str, float]:
@@ -47,25 +50,27 @@ def _one_cohort(case: Case, settings: Settings, rng: Generator) -> dict[str, flo
         Sample(str(row), "", str(label), str(group))
         for row, (label, group) in enumerate(zip(labels, groups, strict=True))
     ]
-    cohort = Cohort(samples, [Facts("", 1, 1, "", "", 0, False, [])] * len(samples), groups.tolist())
-    study = Study("simulated", Path(), features=tuple(METHODS), audit=False)
-    plan = plan_study(study, count(cohort), settings)
-
-    def matrices(task: Task, pipeline: Pipeline) -> Array:
-        return features.get(pipeline.method, np.zeros((len(labels), 1)))
-
-    scores = StudyScores(plan, evaluate(plan.plan, {study.name: cohort}, matrices))
+    columns = [pd.DataFrame(values).add_prefix(f"{method}:") for method, values in features.items()]
+    table = Features({"simulated": Cohort(pd.concat([Cohort.of(samples, groups).table, *columns], axis=1))})
+    pipelines = [
+        Pipeline((TableColumns(method, prefix=f"{method}:"),), step(classifier), find(method).reduction, balanced=True)
+        for method in METHODS
+        for classifier in ("logistic", "svm")
+    ]
+    analysis = StudyAnalysis(Study("simulated", Path(), audit=False), settings)
+    plan = analysis.plan_of(pipelines, sorted(set(map(str, labels))), len(labels), can_inflate=False)
+    scores = StudyScores(plan, evaluate(plan.plan, table))
     tally = scores.results.tally(scores.winner)
     headline = against_chance(scores.best(plan.candidates), tally)
-    value, low, high = headline["score"]
+    value, low, high = headline.score
 
     winner = scores.winner.pipeline
     _, fresh_labels, fresh = _draw(case, FRESH_PATIENTS, rng, only=winner.method)
-    predicted = refit(winner, features[winner.method], labels, plan.seed).predict(fresh[winner.method])
+    predicted = fit_experiment(scores.winner, table, plan.seed).predict(fresh[winner.method])
     truth = np.mean([np.mean(predicted[fresh_labels == label] == label) for label in range(case.classes)])
     return {
-        "beats_chance": headline["beats_chance"],
-        "one_pipeline_beats_chance": against_chance(scores.best(plan.candidates[:1]), tally)["beats_chance"],
+        "beats_chance": headline.beats_chance,
+        "one_pipeline_beats_chance": against_chance(scores.best(plan.candidates[:1]), tally).beats_chance,
         "coverage": low <= truth <= high,
         "truth": truth,
         "headline": value,

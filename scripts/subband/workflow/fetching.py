@@ -1,41 +1,73 @@
-"""Get a data set, or record why it cannot be had."""
+"""Get a data set or a method's weights, or record why they cannot be had."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from subband.cohort import Cohort
+from subband.cohorts.cohort import Cohort
+from subband.cohorts.listing import list_samples, listing_digest
 from subband.datasets.registry import dataset, load
 from subband.errors import Unavailable
-from subband.files import RESOURCES, digest, folder_state
-from subband.samples.census import Origin, count
-from subband.samples.intake import admit
-from subband.samples.listing import listing_digest
-from subband.settings import Settings
+from subband.features.registry import find
+from subband.files import digest, folder_state, read_json
+from subband.step import Step
 
 
-def fetch_dataset(name: str, settings: Settings, threads: int) -> tuple[Origin, dict[str, Cohort]]:
-    tables = Path(settings.tables or RESOURCES)
+@dataclass(frozen=True)
+class Availability:
+    """What came of a try."""
+
+    name: str
+    state: str  # of the files afterwards
+    missing: str = ""  # why they could not be had
+    remedy: str = ""
+
+    @property
+    def advice(self) -> str:
+        return f"Could not get {self.name}: {self.missing.rstrip('.')}.\n  {self.remedy}".rstrip()
+
+
+def fetch_dataset(folder: Path, offline: bool, mirror: str, tables: Path) -> tuple[Availability, dict[str, Cohort]]:
+    from subband.cohorts.checking import check_samples  # the Snakefile imports this module, and needs no SciPy
+
+    name = folder.name
     try:
-        listed, own = load(name, _folder(name, settings).parent, settings.offline, settings.mirror, tables)
+        listed, own = load(name, folder.parent, offline, mirror, tables)
     except Unavailable as error:
-        return Origin(missing=str(error)), {}
-    state = dataset_state(name, settings)
-    cohorts = {cohort: admit(samples, threads=threads) for cohort, samples in listed.items() if samples}
-    return Origin({cohort: count(each) for cohort, each in cohorts.items()}, own, state=state), cohorts
+        remedy = f"{dataset(name).by_hand}\n  The folder is {folder}"
+        return Availability(name, dataset_state(folder), str(error), remedy), {}
+    availability = Availability(name, dataset_state(folder))
+    tables_of = {cohort: check_samples(samples)[0].table for cohort, samples in listed.items() if samples}
+    return availability, {cohort: Cohort(table.assign(own=own)) for cohort, table in tables_of.items()}
 
 
-def dataset_state(name: str, settings: Settings) -> str:
+def dataset_state(folder: Path) -> str:
     """An own sheet may list images from anywhere."""
-    folder = _folder(name, settings)
     sheet = folder / "samples.csv"
-    return digest(str(folder), listing_digest(sheet) if sheet.is_file() else folder_state(folder))
+    return digest(listing_digest(list_samples(sheet)) if sheet.is_file() else folder_state(folder))
 
 
-def advice(name: str, origin: Origin, settings: Settings) -> str:
-    return (
-        f"Could not get {name}: {origin.missing.rstrip('.')}.\n"
-        f"  {dataset(name).by_hand}\n  The folder is {_folder(name, settings)}"
-    )
+def fetch_weights(method: Step, offline: bool) -> Availability:
+    weights = find(method.name).weights
+    assert weights
+    try:
+        weights.obtain(offline=offline, **method.parameters)
+    except Unavailable as error:
+        return Availability(method.name, "", str(error))
+    return Availability(method.name, weights_state(method))
 
 
-def _folder(name: str, settings: Settings) -> Path:
-    return Path(settings.data_dir, name).expanduser().absolute()
+def weights_state(method: Step) -> str:
+    declared = find(method.name)
+    return declared.weights.revision(**method.parameters) if declared.weights and declared.is_installed else ""
+
+
+def is_worth_another_try(status: str, state: str, offline: bool) -> bool:
+    """The files have changed since the last try, or are missing and may be there by now."""
+    if not Path(status).exists():
+        return True
+    last = read_json(status, Availability)
+    return last.state != state or bool(last.missing and not offline)
+
+
+def unavailable(*statuses: str) -> list[Availability]:
+    return [each for status in statuses if (each := read_json(status, Availability)).missing]

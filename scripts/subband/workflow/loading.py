@@ -1,41 +1,65 @@
-"""Open what the training jobs of an analysis saved."""
+"""Open the files that a job's rule names: cohorts, feature shards and predictions."""
 
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
 
-import numpy as np
+import pandas as pd
 
-from subband.errors import InputError
-from subband.evaluation.folds import load_folds
+from subband.cohorts.cohort import Cohort, load_cohorts
+from subband.evaluation.analysis import Analysis, features_folder, predictions_folder
+from subband.evaluation.experiment import Extraction, Plan
+from subband.evaluation.extraction import Features
+from subband.evaluation.predictions import Predictions, load_predictions
 from subband.evaluation.results import Results
-from subband.papers.declaration import Exhibit
-from subband.papers.evidence import Evidence
-from subband.papers.registry import paper
-from subband.workflow.fetching import advice
+from subband.workflow.fetching import unavailable
 from subband.workflow.job import Job
 
 
-def load_results(job: Job) -> Results:
-    blocks = [np.load(path) for path in job.input if path.startswith(f"{job.work('predictions')}/")]
-    timings = job.read_json("timings.json") if job.plan.timings else {}
-    return Results(job.plan, job.cohorts, load_folds(job.work("folds.npz"), job.plan), blocks, timings)
+class Inputs:
+    """Each property reads the input of its name. `params.analysis` says what to make of them."""
+
+    def __init__(self, job: Job) -> None:
+        self.files = job.input
+        self.analysis: Analysis = job.params.analysis
+
+    @cached_property
+    def cohorts(self) -> dict[str, Cohort]:
+        return load_cohorts(*self.files.cohorts)
+
+    @cached_property
+    def plan(self) -> Plan:
+        """As far as there are cohorts and weights."""
+        lacking = [each.name for each in unavailable(*self.files.get("weights", ()))]
+        return self.analysis.plan(self.cohorts).as_far_as(self.cohorts, lacking)
+
+    @cached_property
+    def features(self) -> Features:
+        shards = by_folder(self.files.features, self.analysis, "features")
+        return Features(self.cohorts, lambda extraction: shards[features_folder(self.analysis, extraction)])
+
+    @cached_property
+    def results(self) -> Results:
+        blocks = by_folder(self.files.predictions, self.analysis, "predictions")
+        stored = {folder: list(map(load_predictions, files)) for folder, files in blocks.items()}
+        predictions = {}
+        for experiment in self.plan.experiments:
+            name, folder = experiment.name, predictions_folder(self.analysis, experiment)
+            if parts := [block[name] for block in stored[folder] if name in block]:
+                predictions[experiment] = Predictions.joined(parts)
+        return Results(self.plan, self.cohorts, predictions, self._timings())
+
+    def _timings(self) -> dict[Extraction, float]:
+        if not self.plan.timed:
+            return {}
+        seconds = pd.read_csv(self.files.timings[0], index_col="features")["seconds_per_image"]
+        return {each: seconds[features_folder(self.analysis, each)] for each in self.plan.timed}
 
 
-def load_evidence(job: Job) -> Evidence:
-    reading = paper(job.wildcards.paper).reading
-    return Evidence(job.project.bench(job.analysis), reading, job.cohorts, partial(load_results, job))
-
-
-def find_exhibit(job: Job, kind: str) -> Exhibit:
-    exhibits, name = paper(job.wildcards.paper).exhibits, kind + job.wildcards.number
-    if name not in exhibits:
-        raise InputError(f"{job.wildcards.paper} has no {name}. It has {', '.join(exhibits)}.")
-    shown = exhibits[name].scans_of
-    if not job.plan.experiments or (shown and shown not in job.cohorts):
-        raise no_data(job)
-    return exhibits[name]
-
-
-def no_data(job: Job) -> InputError:
-    origins = job.project.bench(job.analysis).origins
-    reasons = [advice(name, origin, job.settings) for name, origin in origins.items() if origin.missing]
-    return InputError("\n".join([f"{job.analysis} has no data with the classes that it needs.", *reasons]))
+def by_folder(files: Iterable[str], analysis: Analysis, stage: str) -> dict[str, list[str]]:
+    """Files below work/<analysis>/<stage>/, by the folders between."""
+    folders = defaultdict(list)
+    for file in files:
+        folders[Path(file).parent.relative_to("work", analysis.folder, stage).as_posix()].append(file)
+    return dict(folders)

@@ -1,59 +1,64 @@
 """How an analysis is cut into jobs, and what each job asks a scheduler for."""
 
+from collections.abc import Sequence
 from math import ceil, sqrt
 from typing import NamedTuple
 
+import pandas as pd
+
+from subband.cohorts.cohort import FILE
+from subband.evaluation.analysis import Analysis
 from subband.evaluation.experiment import Design
-from subband.workflow.project import Project
+from subband.features.registry import find
 
 
 class Sizes(NamedTuple):
     images: int
-    megapixels: float  # of the largest image
     shards: int  # jobs that extract features
     blocks: int  # jobs that train
     fits: int
-    embeds: bool
+    has_network: bool
 
 
-def size_up(project: Project, analysis: str) -> Sizes:
-    """Jobs grow as the square root of the work: each costs a second to start, yet big work must spread.
+def size_up(analysis: Analysis, counts: Sequence[int], images_per_job: int | str, folds_per_job: int | str) -> Sizes:
+    """`counts` has the images of each data set, or of the study, as known before any is read.
 
+    Jobs grow as the square root of the work: each costs a second to start, yet big work must spread.
     The number of cores plays no part, so that changing it reruns nothing.
     """
-    plan, settings, censuses = project.plan(analysis), project.settings, project.censuses(analysis)
-    used = [censuses[name] for name in plan.cohorts]
-    images = sum(census.total_images for census in used)
-    megapixels = max((census.most_pixels for census in used), default=0) / 1e6
+    images, largest = sum(counts), max(counts)
+    plan = analysis.outline(images)
 
     def folds(design: Design) -> int:
-        rows = sum(size for _, size in design.task.sizes) or censuses[design.task.cohort].total_images
+        rows = sum(size for _, size in design.task.sizes) or largest
         return design.protocol.repeats * design.protocol.splitter.most_folds(rows)
 
-    all_folds = sum(map(folds, plan.designs))
     fits = sum(folds(experiment.design) for experiment in plan.experiments)
-    largest = max((census.total_images for census in used), default=0)
-    shards = _jobs(images, settings.images_per_job, images * max(1, megapixels) / 100)
-    blocks = _jobs(all_folds, settings.folds_per_job, fits * max(1, largest / 500) / 1000)
-    embeds = any("embedding" in experiment.pipeline.method for experiment in plan.experiments)
-    return Sizes(images, megapixels, shards, blocks, fits, embeds)
+    shards = _jobs(images, images_per_job, images / 100)
+    blocks = _jobs(sum(map(folds, plan.designs)), folds_per_job, fits * max(1, largest / 500) / 1000)
+    return Sizes(images, shards, blocks, fits, any(find(each.source.method.name).weights for each in plan.extractions))
 
 
 def _jobs(items: int, per_job: int | str, work: float) -> int:
-    return ceil(items / per_job) if isinstance(per_job, int) else min(items, 2 * ceil(sqrt(work) / 2))
+    return max(1, ceil(items / per_job) if isinstance(per_job, int) else min(items, 2 * ceil(sqrt(work) / 2)))
 
 
-def extraction_memory(sizes: Sizes) -> float:
+def largest_megapixels(cohort_files: Sequence[str]) -> float:
+    sides = (pd.read_csv(file, usecols=[FILE + "width", FILE + "height"]) for file in cohort_files)
+    return max(each.prod(axis=1).to_numpy().max(initial=0) for each in sides) / 1e6
+
+
+def extraction_memory(sizes: Sizes, megapixels: float) -> float:
     """In megabytes, as are the others."""
-    return 400 + 50 * sizes.megapixels + 1000 * sizes.embeds
+    return 500 + 50 * megapixels + 1000 * sizes.has_network + 0.02 * sizes.images / sizes.shards
 
 
-def extraction_minutes(sizes: Sizes) -> float:
-    return 10 + sizes.images / sizes.shards * (0.5 + sizes.megapixels + sizes.embeds) / 60
+def extraction_minutes(sizes: Sizes, megapixels: float) -> float:
+    return 10 + sizes.images / sizes.shards * (0.5 + megapixels + sizes.has_network) / 60
 
 
 def training_memory(sizes: Sizes) -> float:
-    return 1200 + sizes.images * 0.04
+    return 1400 + sizes.images * 0.04
 
 
 def training_minutes(sizes: Sizes) -> float:

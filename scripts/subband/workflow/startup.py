@@ -3,30 +3,34 @@
 import os
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from subband.errors import InputError
 from subband.files import PACKAGE, WORKFLOW
-from subband.settings import check_config
-from subband.studies.study import check_options
+from subband.settings import Settings, check_config
+from subband.studies.study import Study, StudyAnalysis, read_study
 from subband.workers import tune_workers
 from subband.workflow.failures import MARK
-from subband.workflow.project import Project
-from subband.workflow.wiring import Wiring
+from subband.workflow.progress import CHANNEL, Reporter
+
+DEMO = Study("demo", Path("work/phantoms"), synthetic=True)
 
 
-def start_up(workflow: Any, config: Mapping[str, Any], checkpoints: Any) -> tuple[Project, Wiring]:
-    """Refuses a bad config before any job runs."""
+def read_config(config: Mapping[str, Any]) -> tuple[Settings, dict[str, StudyAnalysis]]:
+    """The settings, and the studies with the demo first. Refuses a bad config before any job runs."""
     try:
         if " " in sys.executable:
             raise InputError(f"Snakemake cannot start jobs with {sys.executable}. Install in a path without spaces.")
         check_config(config)
-        project = Project(config)
-        for study in project.studies.values():
-            check_options(study)
+        studies = [DEMO, *(read_study(name, config) for name in config["studies"])]
     except InputError as error:
         raise SystemExit(f"{MARK}{error}") from None
+    settings = Settings.of(config)
+    return settings, {study.name: StudyAnalysis(study, settings) for study in studies}
 
+
+def prepare_jobs(workflow: Any) -> None:
     if PACKAGE.parent == WORKFLOW / "scripts":  # a clone's jobs, too, must prefer its code to an installed copy
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     tune_workers()
@@ -35,4 +39,15 @@ def start_up(workflow: Any, config: Mapping[str, Any], checkpoints: Any) -> tupl
         # However many cores are asked for, jobs wait for memory and do not swap.
         physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         workflow.register_resource("mem_mb", int(0.8 * physical / 1e6))
-    return project, Wiring(project, workflow, checkpoints)
+
+
+def is_for_one_study() -> bool:
+    """Started by `subband run`, which need not wait for the papers to be planned."""
+    return CHANNEL in os.environ
+
+
+def report_progress(workflow: Any, logger: Any) -> None:
+    """If the launcher is listening."""
+    if descriptor := os.environ.pop(CHANNEL, ""):
+        scripts = {rule.name: Path(rule.script).stem for rule in workflow.rules if rule.script}
+        logger.addHandler(Reporter(int(descriptor), scripts))

@@ -1,0 +1,59 @@
+"""What a folder and a sheet have in common: the listing, and the rules for labels, patients and splits."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from subband.sample import Sample
+
+# Validation images are there to make choices, which is training.
+_SPLIT = re.compile(
+    r"(?:(?P<train>train(?:ing)?|val(?:id(?:ation)?)?|trainval|dev)|(?P<test>test(?:ing)?|h[eo]ldout))"
+    r"(?:set|data|images)?"
+)
+
+
+@dataclass
+class Listing:
+    samples: list[Sample] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # "name: why"
+    problems: list[str] = field(default_factory=list)  # "name or row: cause. Remedy."
+
+
+def tidy(text: str) -> str:
+    """Remove the differences that cannot be seen: stray spaces, and how an accent is encoded."""
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
+
+
+def keyword(text: str) -> str:
+    """Letters and digits only, in lower case: `Patient ID` and `patient_id` are one word."""
+    return re.sub(r"[\W_]", "", text).casefold()
+
+
+def split_named(text: str) -> str:
+    """The split that a word stands for: "train", "test", or empty for neither."""
+    match = _SPLIT.fullmatch(keyword(text))
+    return str(match.lastgroup) if match else ""
+
+
+def held_out(samples: list[Sample]) -> list[Sample]:
+    """Without test images there is no split."""
+    if {sample.split for sample in samples} == {"train"}:
+        return [replace(sample, split="") for sample in samples]
+    return samples
+
+
+def spelling_problems(kind: str, uses: Iterable[tuple[str, str]]) -> list[str]:
+    """Values that are probably one, such as Benign and benign or 1 and 1.0, from (value, place) pairs."""
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+    for value, where in uses:
+        plain = unicodedata.normalize("NFKC", value).casefold()
+        spellings[re.sub(r"^(\d+)\.0$", r"\1", plain)].setdefault(value, where)
+    return [
+        f"the {kind} {' and '.join(f'{value!r} ({where})' for value, where in places.items())} "
+        "differ only in case or notation. Spell them alike, or give them different names."
+        for places in spellings.values()
+        if len(places) > 1
+    ]
