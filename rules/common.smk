@@ -26,12 +26,12 @@ def weights(wildcards):
 
 @cache
 def feature_folders(analysis):
-    return sorted({features_folder(analysis, each) for each in analysis.outline().extractions})
+    return sorted({each.folder for each in analysis.outline().extractions})
 
 
 @cache
 def prediction_folders(analysis):
-    return sorted({predictions_folder(analysis, each) for each in analysis.outline().experiments})
+    return sorted({each.folder for each in analysis.outline().experiments})
 
 
 def feature_shards(wildcards):

@@ -13,7 +13,6 @@ from subband.cohorts.listing import list_samples, listing_digest
 from subband.comparison.planning import Comparison, compared_methods, why_left_out
 from subband.datasets import phantoms
 from subband.datasets.registry import DATASETS, dataset
-from subband.evaluation.analysis import features_folder, predictions_folder
 from subband.features.cache import code_of
 from subband.features.names import METHODS
 from subband.features.registry import configured, find

@@ -1,6 +1,5 @@
 import pandas as pd
 
-from subband.evaluation.analysis import features_folder
 from subband.evaluation.extraction import seconds_per_image
 from subband.files import write_text
 from subband.workflow.job import current_job
@@ -8,8 +7,5 @@ from subband.workflow.loading import Inputs
 
 with current_job() as job:
     inputs = Inputs(job)
-    rows = [
-        (features_folder(inputs.analysis, each), seconds_per_image(each.source, inputs.cohorts[each.cohort]))
-        for each in inputs.plan.timed
-    ]
+    rows = [(each.name, seconds_per_image(each.source, inputs.cohorts[each.cohort])) for each in inputs.plan.timed]
     write_text(job.output.timings, pd.DataFrame(rows, columns=["features", "seconds_per_image"]).to_csv(index=False))

@@ -3,10 +3,10 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -46,6 +46,18 @@ def write_text(path: str | Path, text: str) -> None:
 def write_json(path: str | Path, value: object) -> None:
     """Dataclasses are written as their fields."""
     write_text(path, json.dumps(value, default=vars))
+
+
+def save_arrays(path: str | Path, arrays: Iterable[tuple[str, Any]]) -> None:
+    """As `numpy.savez`, but with only one array in memory at a time."""
+    from zipfile import ZipFile
+
+    from numpy.lib.format import write_array
+
+    with atomic(path) as scratch, ZipFile(scratch, "w") as archive:
+        for name, array in arrays:
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                write_array(member, array, allow_pickle=False)
 
 
 def read_json(path: str | Path, kind: type[Value]) -> Value:

@@ -7,7 +7,6 @@ import pytest
 from cohorts import SETTINGS, cohort_of
 from subband.cohorts.labels import healthy_label
 from subband.datasets.registry import dataset
-from subband.evaluation.analysis import predictions_folder
 from subband.evaluation.metrics import Estimate
 from subband.images.preparation import Preparation
 from subband.papers.declaration import Claim, Planner
@@ -54,15 +53,15 @@ def test_an_own_sheet_with_other_classes_runs_on_those(name):
     cohorts = {cohort: own for each in analysis.datasets for cohort in dataset(each).cohorts}
     plan = analysis.plan(cohorts).as_far_as(cohorts)
     assert {frozenset(design.task.class_of) for design in plan.designs} == {frozenset(own.images_by_label)}
-    foreseen = {predictions_folder(analysis, each) for each in analysis.outline().experiments}
-    assert {predictions_folder(analysis, each) for each in plan.experiments} <= foreseen
+    foreseen = {each.folder for each in analysis.outline().experiments}
+    assert {each.folder for each in plan.experiments} <= foreseen
 
 
 @pytest.mark.parametrize("name", PAPERS)
 def test_every_experiment_has_a_place_of_its_own(name):
     analysis = PaperAnalysis(name, SETTINGS)
     experiments = analysis.outline().experiments
-    assert len({(predictions_folder(analysis, each), each.name) for each in experiments}) == len(experiments)
+    assert len({each.name for each in experiments}) == len(experiments)
 
 
 @pytest.mark.parametrize(

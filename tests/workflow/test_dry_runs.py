@@ -30,10 +30,9 @@ def test_every_target_can_be_drawn_in_a_fresh_folder(tmp_path, option):
     [
         ("dct_dpa", "papers_dct_dpa"),
         ("work/studies/demo/predictions/texture/1of2.npz", "studies_demo"),
-        ("work/papers/dwt_swt/predictions/mias_positions.region_size-128/{method}/3of7.npz", "papers_dwt_swt"),
+        ("work/papers/dwt_swt/predictions/dwt_swt/3of7.npz", "papers_dwt_swt"),
     ],
 )
 def test_one_target_brings_its_own_extraction_folds_and_training(tmp_path, target, analysis):
-    method = "dwt_swt.coefficients-sorted.fraction-0.5.side-128.transform-dwt.wavelet-db8"
-    rules = re.findall(r'label = "(\w+)"', dry(tmp_path, target.format(method=method), "--rulegraph"))
+    rules = re.findall(r'label = "(\w+)"', dry(tmp_path, target, "--rulegraph"))
     assert {rule for rule in rules if rule.startswith(STAGES)} == {f"extract_{analysis}", "folds", f"train_{analysis}"}

@@ -43,7 +43,7 @@ def test_an_edit_reruns_what_follows_from_it_and_no_more(tmp_path):
     shard = "work/studies/mine/features/histogram/2of2.npz"
     (work / shard).unlink()
     snakemake(work, shard, workflow=clone, repeats=1, studies={"mine": study})
-    assert np.load(work / shard)["values"].shape == (12, 34)
+    assert np.load(work / shard)["mine/histogram/values"].shape == (12, 34)
     snakemake(work, shard.replace("2of2", "1of2"), "--force", workflow=clone, repeats=1, studies={"mine": study})
     shutil.rmtree(work / ".snakemake")
     assert {"extract_studies_mine", "train_studies_mine", "conclude"} <= rules_run(

@@ -12,6 +12,7 @@ from subband.arrays import Array
 from subband.cohorts.cohort import Cohort
 from subband.evaluation.splits import KFold, Splitter
 from subband.features.sources import FeatureSource, ImageFeatures, TableColumns
+from subband.images.preparation import Preparation
 from subband.step import Step, spelled, step
 
 LEAK_FREE = "leak_free"
@@ -123,10 +124,19 @@ class Experiment:
     pipeline: Pipeline
 
     @property
+    def folder(self) -> str:
+        """Below predictions/."""
+        return self.pipeline.method if self.pipeline.image_features else "table"
+
+    @property
     def name(self) -> str:
-        """Tells it from the others on the same cohort and features."""
-        steps = "+".join(spelled(each.name, each.parameters) for each in self.pipeline.steps)
-        return "/".join((self.design.task.name, self.design.protocol.full_name, self.pipeline.method, steps))
+        """Within that folder's files."""
+        task, pipeline = self.design.task, self.pipeline
+        features = "+".join(Extraction(task.cohort, source).name for source in pipeline.image_features)
+        steps = "+".join(spelled(each.name, each.parameters) for each in pipeline.steps)
+        return "/".join(
+            (features or f"{task.cohort}/{pipeline.method}", task.name, self.design.protocol.full_name, steps)
+        )
 
 
 class Extraction(NamedTuple):
@@ -134,6 +144,19 @@ class Extraction(NamedTuple):
 
     cohort: str
     source: ImageFeatures
+
+    @property
+    def folder(self) -> str:
+        """Below features/."""
+        return self.source.name
+
+    @property
+    def name(self) -> str:
+        """Within that folder's files, such as `ddsm.gain-255/hh.level-2`."""
+        method, preparation = self.source.method, self.source.preparation
+        changed = {key: value for key, value in vars(preparation).items() if value != getattr(Preparation, key)}
+        changed["cleanup"] = preparation.cleanup.partition(":")[2]
+        return f"{spelled(self.cohort, changed)}/{spelled(method.short_name, method.parameters)}"
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """The feature arrays that a plan needs: extracting a shard of them, reading them back, and timing them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from time import process_time
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,24 +13,10 @@ from subband.evaluation.experiment import Extraction, Plan
 from subband.features.cache import FeatureCache, unequal_lengths
 from subband.features.registry import extract
 from subband.features.sources import FeatureSource, ImageFeatures
-from subband.files import atomic
+from subband.files import save_arrays
 from subband.images.preparation import prepare, read_sample
 
 TIMED_IMAGES = 16
-
-
-class Shard(NamedTuple):
-    """What a file below features/ holds."""
-
-    rows: Array  # in the cohort
-    values: Array  # (row, feature)
-
-    def save(self, path: str | Path) -> None:
-        with atomic(path) as scratch:
-            np.savez(scratch, rows=self.rows, values=self.values)
-
-
-NO_IMAGES = Shard(np.empty(0, int), np.empty((0, 0), np.float32))
 
 
 @dataclass(frozen=True)
@@ -55,14 +40,21 @@ class ShardExtractor:
                 computed.append(self.cache.fill(sample, content, [s for s in sources if sample.label in needed[s]]))
         return computed
 
-    def arrays(self) -> Iterator[tuple[Extraction, Shard]]:
+    def save(self, folder: str, path: str | Path) -> None:
+        """An npz file with the `rows` in their cohort, and the `values`, of each extraction by one method."""
+        save_arrays(path, self._arrays(folder))
+
+    def _arrays(self, folder: str) -> Iterator[tuple[str, Array]]:
         for extraction, labels in self.plan.extractions.items():
+            if extraction.folder != folder:
+                continue
             cohort = self.cohorts[extraction.cohort]
             rows = np.arange(self.shard, len(cohort), self.shards)
             rows = rows[np.isin(cohort.labels[rows], list(labels))]
             contents = cohort.table["content"].to_numpy()
             images = [(cohort.samples[row], contents[row]) for row in rows]
-            yield extraction, Shard(rows, self.cache.matrix(images, extraction.source))
+            yield f"{extraction.name}/rows", rows
+            yield f"{extraction.name}/values", self.cache.matrix(images, extraction.source)
 
 
 @dataclass(frozen=True)
@@ -70,7 +62,7 @@ class Features:
     """Any source's columns: those of images from their saved shards, and the others from the cohort's table."""
 
     cohorts: Mapping[str, Cohort]
-    shard_files: Callable[[Extraction], Sequence[str]] = lambda extraction: ()
+    shard_files: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by folder
 
     def matrix(self, cohort: str, sources: Sequence[FeatureSource], rows: Array) -> Array:
         """(row, feature), with the sources side by side."""
@@ -85,10 +77,10 @@ class Features:
     def _from_shards(self, extraction: Extraction, rows: Array) -> Array:
         place = np.full(len(self.cohorts[extraction.cohort]), -1)
         place[rows] = np.arange(len(rows))
-        matrix, filled = NO_IMAGES.values, 0
-        for path in self.shard_files(extraction):
+        matrix, filled = np.empty((0, 0), np.float32), 0
+        for path in self.shard_files[extraction.folder]:
             with np.load(path) as stored:
-                places, values = place[stored["rows"]], stored["values"]
+                places, values = place[stored[f"{extraction.name}/rows"]], stored[f"{extraction.name}/values"]
             if not (wanted := places >= 0).any():
                 continue
             if not filled:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from subband.arrays import Array
-from subband.files import atomic
+from subband.files import save_arrays
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ def save_predictions(path: str | Path, by_name: Mapping[str, Predictions]) -> No
         columns = vars(predictions)
         kinds = [(key, column.dtype, column.shape[1:]) for key, column in columns.items()]
         records[name] = np.rec.fromarrays(list(columns.values()), kinds)
-    with atomic(path) as scratch:
-        np.savez(scratch, allow_pickle=False, **records)
+    save_arrays(path, records.items())
 
 
 def load_predictions(path: str | Path) -> dict[str, Predictions]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from subband.cohorts.cohort import Cohort, load_cohorts
-from subband.evaluation.analysis import Analysis, features_folder, predictions_folder
+from subband.evaluation.analysis import Analysis
 from subband.evaluation.experiment import Extraction, Plan
 from subband.evaluation.extraction import Features
 from subband.evaluation.predictions import Predictions, load_predictions
@@ -36,16 +36,16 @@ class Inputs:
 
     @cached_property
     def features(self) -> Features:
-        shards = by_folder(self.files.features, self.analysis, "features")
-        return Features(self.cohorts, lambda extraction: shards[features_folder(self.analysis, extraction)])
+        return Features(self.cohorts, by_folder(self.files.features))
 
     @cached_property
     def results(self) -> Results:
-        blocks = by_folder(self.files.predictions, self.analysis, "predictions")
-        stored = {folder: list(map(load_predictions, files)) for folder, files in blocks.items()}
+        stored = {
+            folder: list(map(load_predictions, files)) for folder, files in by_folder(self.files.predictions).items()
+        }
         predictions = {}
         for experiment in self.plan.experiments:
-            name, folder = experiment.name, predictions_folder(self.analysis, experiment)
+            name, folder = experiment.name, experiment.folder
             if parts := [block[name] for block in stored[folder] if name in block]:
                 predictions[experiment] = Predictions.joined(parts)
         return Results(self.plan, self.cohorts, predictions, self._timings())
@@ -54,12 +54,11 @@ class Inputs:
         if not self.plan.timed:
             return {}
         seconds = pd.read_csv(self.files.timings[0], index_col="features")["seconds_per_image"]
-        return {each: seconds[features_folder(self.analysis, each)] for each in self.plan.timed}
+        return {each: seconds[each.name] for each in self.plan.timed}
 
 
-def by_folder(files: Iterable[str], analysis: Analysis, stage: str) -> dict[str, list[str]]:
-    """Files below work/<analysis>/<stage>/, by the folders between."""
+def by_folder(files: Iterable[str]) -> dict[str, list[str]]:
     folders = defaultdict(list)
     for file in files:
-        folders[Path(file).parent.relative_to("work", analysis.folder, stage).as_posix()].append(file)
+        folders[Path(file).parent.name].append(file)
     return dict(folders)
