@@ -149,6 +149,24 @@ def test_orientation_is_as_a_viewer_shows_it(put, texture, name, orientation):
         assert_array_equal(pixels_of(decode(path)), PIL.ImageOps.exif_transpose(PIL.Image.open(stream)))
 
 
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
+def test_the_camera_is_named(put, name):
+    exif = PIL.Image.Exif()
+    exif.update({271: "Acme ", 272: "D1"})
+    header = decode(put(name, exif=exif)).header
+    assert (header.tags, header.stored_bits) == ({"Manufacturer": "Acme", "ManufacturerModelName": "D1"}, 8)
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+@pytest.mark.parametrize("kind", ["ome", "imagej"])
+def test_one_plane_for_each_channel(put, texture, count, kind):
+    planes = np.stack([texture() for _ in range(count)])
+    scan = decode(put("a.tif", tiff(planes, photometric="minisblack", metadata={"axes": "CYX"}, **{kind: True})))
+    assert (len(scan.channels), scan.is_volume, scan.grey().shape) == (count, False, (40, 48))
+    assert_array_equal(scan.values[:, 0], planes)
+    assert_array_equal(scan.levels("green")[0], planes[1])
+
+
 def test_channels(put):
     path = put("a.ppm", np.uint8([[[255, 51, 0]]]))
     levels = [read_image(path, channel).item() for channel in ("red", "green", "blue", "luma")]
@@ -184,7 +202,7 @@ def test_a_truncated_file_is_refused(put, texture, suffix, share):
         (npy(np.zeros((5, 8, 8))), "5 frames"),
         (npy(np.zeros((8, 8, 3), np.int16)), "3 frames"),
         (tiff(np.zeros((5, 8, 8), np.uint8)), "5 frames"),
-        (tiff(np.zeros((5, 8, 8), np.uint8), imagej=True, truncate=True), "5 frames"),
+        (tiff(np.zeros((5, 8, 8), np.uint8), imagej=True, truncate=True, metadata={"axes": "ZYX"}), "5 frames"),
         (tiff(np.zeros((5, 8, 8), np.uint8), truncate=True), "5 frames"),
         (tiff(np.zeros((8, 8, 5), np.uint8), photometric="minisblack", planarconfig="contig"), "5 frames"),
         (b"P5 1 1 255 a" * 2, "frames"),

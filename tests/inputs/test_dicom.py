@@ -26,7 +26,7 @@ def test_slope_and_intercept(put, dicom, syntax):
     if syntax:
         dataset.compress(syntax)
     scan = decode(put("IM0001", dataset))
-    assert (scan.header.format, scan.header.depth, scan.header.tags["PatientID"]) == ("DICOM", "16-bit", "007")
+    assert (scan.header.format, scan.header.depth, scan.header.tags["PatientID"]) == ("DICOM", "12-bit", "007")
     assert_array_equal(scan.grey(), STORED * 2.0 - 1024)
 
 
@@ -74,6 +74,36 @@ def test_eight_bits_are_a_picture_unless_rescaled(put, dicom, texture):
     pixels = texture()
     assert_array_equal(read_image(put("a.dcm", dicom(pixels))), read_image(put("a.png", pixels)))
     assert_array_equal(read_image(put("a.dcm", dicom(pixels, RescaleIntercept=-5))), pixels - 5.0)
+
+
+@pytest.mark.parametrize("model", ["MONOCHROME1", "MONOCHROME2"])
+def test_an_inverse_presentation_inverts_once(put, dicom, model):
+    path = put("a.dcm", dicom(np.uint16([[0, 1000]]), model, 12, PresentationLUTShape="INVERSE"))
+    assert read_image(path).tolist() == [[4095, 3095]]
+
+
+def test_padding_is_as_dark_as_the_darkest_tissue(put, dicom):
+    signed = dicom(np.int16([[-2000, 24, 1024]]), RescaleIntercept=-1024, RescaleSlope=1)
+    for written in (("SS", -2000), ("US", 63536)):
+        signed.add_new("PixelPaddingValue", *written)
+        assert read_image(path := put("a.dcm", signed)).tolist() == [[-1000, -1000, 0]]
+    assert decode(path, corrected=False).grey().tolist() == [[-3024, -1000, 0]]
+    bright = dicom(np.uint16([[4095, 4090, 7, 900]]), bits=12)
+    bright.add_new("PixelPaddingValue", "US", 4095)
+    bright.add_new("PixelPaddingRangeLimit", "US", 4000)
+    assert read_image(put("a.dcm", bright)).tolist() == [[7, 7, 7, 900]]
+
+
+@pytest.mark.parametrize("tag", ["PixelSpacing", "ImagerPixelSpacing", "PixelAspectRatio"])
+def test_pixels_that_are_not_square(put, dicom, tag):
+    assert read_image(put("a.dcm", dicom(STORED, **{tag: [2, 1]}))).shape == (128, 64)
+
+
+def test_the_header_tells_of_patient_and_scanner(put, dicom):
+    tags = {"PatientName": "Doe^Jo", "ConvolutionKernel": ["B30", "f"], "MagneticFieldStrength": "3.00"}
+    header = decode(put("a.dcm", dicom(np.int16(STORED), bits=14, StationName="", **tags))).header
+    assert header.tags == {"PatientName": "Doe^Jo", "ConvolutionKernel": "B30\\f", "MagneticFieldStrength": "3"}
+    assert (header.depth, header.stored_bits) == ("signed 14-bit", 14)
 
 
 def test_lookup_table(put, dicom):

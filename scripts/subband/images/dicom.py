@@ -1,5 +1,6 @@
 """DICOM, compressed or not."""
 
+from collections.abc import MutableSequence
 from dataclasses import replace
 from typing import Any, BinaryIO
 
@@ -7,14 +8,18 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.pixels import as_scan, check_frames, check_size, finite
+from subband.images.pixels import as_scan, check_frames, check_size, described, finite, integer_depth
 from subband.images.scan import Scan, Triple, picture
 
 PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
-TAGS = ("PatientID", "Modality")
+TAGS = (
+    *("PatientID", "PatientName", "StudyInstanceUID", "SeriesInstanceUID", "FrameOfReferenceUID", "AccessionNumber"),
+    *("Modality", "Manufacturer", "ManufacturerModelName", "InstitutionName", "StationName"),
+    *("ConvolutionKernel", "MagneticFieldStrength"),
+)
 
 
-def read_dicom(stream: BinaryIO) -> Scan:
+def read_dicom(stream: BinaryIO, indices: bool = False, corrected: bool = True) -> Scan:
     import pydicom
 
     dataset = pydicom.dcmread(stream, force=True, defer_size="1 MB")
@@ -25,10 +30,56 @@ def read_dicom(stream: BinaryIO) -> Scan:
     stored = _stored(dataset)
     if stored.ndim > 2 + (dataset.SamplesPerPixel > 1):  # more frames than the header admits
         check_frames(len(stored))
-    scan = _scan(stored, dataset)
-    tags = {keyword: text for keyword in TAGS if (text := str(dataset.get(keyword) or "").strip())}
+    scan = as_scan(stored, "DICOM") if indices else _scan(stored, dataset, corrected)
+    if corrected and not indices and (padding := _padding(stored, dataset)) is not None:
+        fill_padding(scan.values[0], padding[None])
+    tags = {keyword: text for keyword in TAGS if (text := _text(dataset, keyword))}
     units = "HU" if tags.get("Modality") == "CT" and scan.full_scale == 1 else ""
-    return replace(scan, units=units, spacing=_spacing(dataset), header=replace(scan.header, tags=tags))
+    scan = described(scan, tags=tags, indexed=dataset.PhotometricInterpretation == "PALETTE COLOR" or _inverse(dataset))
+    if stored.dtype.kind != "f" and scan.full_scale == 1:
+        bits = int(dataset.BitsStored)
+        scan = described(scan, stored_bits=bits, depth=integer_depth(bits, signed=stored.dtype.kind == "i"))
+    return replace(scan, units=units, spacing=_spacing(dataset), aspect=_aspect(dataset))
+
+
+def fill_padding(values: Array, padding: Array) -> None:
+    """In place, with the darkest value that was measured."""
+    if not padding.all():
+        values[padding] = values.min(where=~padding, initial=values.max())
+
+
+def _padding(stored: Array, dataset: Any) -> Array | None:
+    """True where the scanner filled the picture out to a rectangle."""
+    first = dataset.get("PixelPaddingValue")
+    if not isinstance(first, int) or dataset.PhotometricInterpretation not in ("MONOCHROME1", "MONOCHROME2"):
+        return None
+    last = dataset.get("PixelPaddingRangeLimit")
+    # The cast mends a value that was written with the wrong sign: 63536 for -2000.
+    low, high = np.sort(np.array([first, last if isinstance(last, int) else first]).astype(stored.dtype))
+    return (stored >= low) & (stored <= high)
+
+
+def _inverse(dataset: Any) -> bool:
+    """The two tags say the same thing, so together they invert once."""
+    model = dataset.PhotometricInterpretation
+    return model == "MONOCHROME1" or (model == "MONOCHROME2" and dataset.get("PresentationLUTShape") == "INVERSE")
+
+
+def _text(dataset: Any, keyword: str) -> str:
+    try:
+        value = dataset.get(keyword) or ""
+    except ValueError:  # a number that is none
+        return ""
+    parts = value if isinstance(value, MutableSequence) else [value]
+    return "\\".join(f"{part:g}" if isinstance(part, float) else str(part).strip() for part in parts)
+
+
+def _aspect(dataset: Any) -> float:
+    try:
+        height, width = map(float, dataset.get("PixelAspectRatio"))
+        return height / width if min(height, width) > 0 else 1
+    except (TypeError, ValueError):
+        return 1
 
 
 def _spacing(dataset: Any) -> Triple | None:
@@ -59,7 +110,7 @@ def _stored(dataset: Any) -> Array:
     return pixels.pixel_array(dataset, decoding_plugin=plugin)
 
 
-def _scan(stored: Array, dataset: Any) -> Scan:
+def _scan(stored: Array, dataset: Any, corrected: bool) -> Scan:
     from pydicom.pixels import apply_color_lut
 
     model = dataset.PhotometricInterpretation
@@ -67,7 +118,7 @@ def _scan(stored: Array, dataset: Any) -> Scan:
         return as_scan(apply_color_lut(stored, dataset)[..., :3], "DICOM")
     scan = as_scan(stored, "DICOM")
     values, ends = _in_units(stored, dataset), _in_units(_stored_range(stored, dataset), dataset)
-    if model == "MONOCHROME1":
+    if model == "MONOCHROME1" or (corrected and _inverse(dataset)):
         values = ends.sum(dtype=np.float64) - values
     if stored.dtype == np.uint8 and ends.tolist() == _stored_range(stored, dataset).tolist():
         return as_scan(values.astype(np.uint8), "DICOM", 1 if dataset.BitsStored == 1 else 255)

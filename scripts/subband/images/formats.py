@@ -6,16 +6,26 @@ UNREADABLE = (
     "not an image in a format that can be read. "
     "Save it as a 2D PNG, JPEG, TIFF, BMP, GIF, WebP, PGM, PPM, DICOM or NPY file, or remove it."
 )
-_READ = "png|jpe?g|jpe|jfif|tiff?|bmp|gif|webp|p[bgpn]m|dcm|dicom|ima|npy"
+_PICTURES = "png|jpe?g|jpe|jfif|tiff?|bmp|gif|webp|p[bgpn]m|npy"
+_READ = f"{_PICTURES}|dcm|dicom|ima"
 _NOT_READ = (
     "nii|nrrd|nhdr|mh[ad]|hdr|img|mg[hz]|mnc|mrc|vtk|raw|npz|mat|h5|hdf5|svs|ndpi|mrxs|scn|czi|lif|lsm|nd2|oib"
     "|vsi|jp2|j2k|jxl|jls|ljpeg|hei[cf]|avif|psd|tga|pcx|exr|fits|dng|cr2|nef|e2e|avi|mp4|mov"
 )
-IMAGE_SUFFIX = re.compile(rf"\.({_READ})$", re.IGNORECASE)
+PICTURE_SUFFIX = re.compile(rf"\.({_PICTURES})$", re.IGNORECASE)
+IMAGE_SUFFIX = re.compile(rf"(\.ome)?\.({_READ})$", re.IGNORECASE)
 # Scans that cannot be read. They are refused, because leaving them out would change the cohort unseen.
 UNSUPPORTED_SUFFIX = re.compile(rf"\.({_NOT_READ}|({_READ}|{_NOT_READ})\.(gz|bz2|xz|z|zst))$", re.IGNORECASE)
 
 HEAD = 132  # bytes: DICOM's preamble and prefix
+CLASS_WITHIN = 1024  # bytes
+STRUCTURES, SEGMENTATION = "an RT structure set", "a DICOM segmentation"
+_OBJECTS = {
+    STRUCTURES: rb"481\.3",
+    SEGMENTATION: rb"66\.[47]",
+    "an RT dose, plan or record": rb"481\.([24-9]|1\d|2[0-25])",
+    "a DICOM report, registration or other object without a scan": rb"(9|11|66|67|78|88|104)(\.[\d.]+)?|4\.2",
+}
 NPY = b"\x93NUMPY"
 TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -24,6 +34,12 @@ def is_dicom(head: bytes) -> bool:
     """Old files have no preamble, and open with a little-endian tag of group 2 or 8."""
     bare = head[:2] in (b"\x02\x00", b"\x08\x00") and head[3:4] == b"\x00"
     return head[128:HEAD] == b"DICM" or (bare and (head[4:6].isupper() or head[5:8] == bytes(3)))
+
+
+def dicom_object(head: bytes) -> str:
+    """What a DICOM file is if it is no scan, told by the first storage class in its first `CLASS_WITHIN` bytes."""
+    found = re.search(rb"1\.2\.840\.10008\.5\.1\.4\.1\.1\.([\d.]+)", head) if is_dicom(head) else None
+    return next((kind for kind, pattern in _OBJECTS.items() if found and re.fullmatch(pattern, found[1])), "")
 
 
 def is_image(head: bytes) -> bool:

@@ -12,7 +12,16 @@ from PIL.ExifTags import Base
 from subband.arrays import Array
 from subband.errors import InputError
 from subband.images.formats import UNREADABLE
-from subband.images.pixels import as_scan, check_frames, check_size, too_large, upright, without_alpha
+from subband.images.pixels import (
+    as_scan,
+    camera_tags,
+    check_frames,
+    check_size,
+    described,
+    too_large,
+    upright,
+    without_alpha,
+)
 from subband.images.scan import Scan
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP")
@@ -22,7 +31,7 @@ warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 logging.getLogger("imagecodecs").addHandler(logging.NullHandler())
 
 
-def read_picture(stream: BinaryIO) -> Scan:
+def read_picture(stream: BinaryIO, indices: bool = False) -> Scan:
     try:
         picture = PIL.Image.open(stream, formats=FORMATS)
     except PIL.UnidentifiedImageError:
@@ -33,13 +42,21 @@ def read_picture(stream: BinaryIO) -> Scan:
     check_frames(_frames(picture))
     if picture.format == "PPM" and picture.mode not in ("1", "F"):
         return _netpbm(picture, stream)
-    pixels = _png(stream) if picture.format == "PNG" else _pixels(picture)
+    # In a PBM file, 1 is black.
+    indexed = picture.mode == "P" or (picture.format, picture.mode) == ("PPM", "1")
+    if indexed and indices:
+        pixels = np.asarray(picture) if picture.mode == "P" else ~np.asarray(picture)
+    elif (picture.format, picture.mode) == ("BMP", "1"):
+        pixels = _black_and_white(stream)
+    else:
+        pixels = _png(stream) if picture.format == "PNG" else _pixels(picture)
     if pixels.shape[2:] in ((2,), (4,)):
         pixels = without_alpha(pixels, np.iinfo(pixels.dtype).max)
     format = "JPEG" if picture.format == "MPO" else str(picture.format)
     # Asking a PNG for a tag that it lacks would decode it a second time.
-    orientation = picture.getexif().get(Base.Orientation, 1) if "exif" in picture.info else 1
-    return as_scan(upright(pixels, orientation), format, 1 if picture.mode == "1" else None)
+    exif: Any = picture.getexif() if "exif" in picture.info else {}
+    scan = as_scan(upright(pixels, exif.get(Base.Orientation, 1)), format, 1 if picture.mode == "1" else None)
+    return described(scan, indexed=indexed, tags=camera_tags(exif.get(Base.Make), exif.get(Base.Model)))
 
 
 def _frames(picture: Any) -> int:
@@ -52,6 +69,17 @@ def _pixels(picture: PIL.Image.Image) -> Array:
     if picture.mode in ("P", "PA", "CMYK"):
         picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     return np.asarray(picture)
+
+
+def _black_and_white(stream: BinaryIO) -> Array:
+    """Pillow takes any BMP with these two colours for one of 1 bit, and scrambles those of 4 or 8."""
+    import cv2
+
+    stream.seek(0)
+    pixels = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_GRAYSCALE)
+    if pixels is None:
+        raise OSError("the file ends before its pixels do")
+    return pixels > 0
 
 
 def _png(stream: BinaryIO) -> Array:

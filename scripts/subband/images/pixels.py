@@ -1,5 +1,8 @@
 """What every format's reader refuses, and how stored numbers become a Scan."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from subband.arrays import Array
@@ -7,9 +10,15 @@ from subband.errors import InputError
 from subband.images.scan import Header, Scan, picture
 
 MOST_PIXELS = 64_000_000
+MOST_VOXELS = 300_000_000
 
 
-def check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int, planes: int = 1) -> None:
+    if width * height * planes > MOST_VOXELS and planes > 1:
+        raise InputError(
+            f"{width} x {height} x {planes} values are past the limit of {MOST_VOXELS // 10**6} million. "
+            "Crop it to the part that matters."
+        )
     if width * height > MOST_PIXELS:
         raise too_large(f"{width} x {height} pixels")
     if width * height == 0:
@@ -30,16 +39,30 @@ def check_frames(count: int) -> None:
 def as_scan(pixels: Array, format: str, white: int | None = None) -> Scan:
     """Apply the scale rule. `white` is the level of white, where the file states it."""
     if pixels.dtype == bool or white == 1:
-        return picture((pixels != 0) * np.uint8(255), 255, Header(format, "1-bit"))
+        return picture((pixels != 0) * np.uint8(255), 255, Header(format, "1-bit", stored_bits=1))
     kind, bits = pixels.dtype.kind, 8 * pixels.dtype.itemsize
     if kind == "u" and bits <= 16:
         white = white or 2**bits - 1
-        return picture(pixels, white, Header(format, f"{white.bit_length()}-bit"))
+        return picture(pixels, white, Header(format, f"{white.bit_length()}-bit", stored_bits=white.bit_length()))
     if kind in "iu":
-        return picture(pixels, 1, Header(format, f"signed {bits}-bit" if kind == "i" else f"{bits}-bit"))
+        return picture(pixels, 1, Header(format, integer_depth(bits, signed=kind == "i"), stored_bits=bits))
     if kind != "f":
         raise InputError(f"values of type {pixels.dtype} are no grey levels. Save integers or floats.")
     return picture(finite(pixels), 1, Header(format, "float"))
+
+
+def integer_depth(bits: int, *, signed: bool) -> str:
+    return f"signed {bits}-bit" if signed else f"{bits}-bit"
+
+
+def described(scan: Scan, **fields: Any) -> Scan:
+    """With more in its header."""
+    return replace(scan, header=replace(scan.header, **fields))
+
+
+def camera_tags(make: object, model: object) -> dict[str, str]:
+    texts = {"Manufacturer": make, "ManufacturerModelName": model}
+    return {key: name for key, text in texts.items() if isinstance(text, str) and (name := text.strip("\0 "))}
 
 
 def finite(pixels: Array) -> Array:

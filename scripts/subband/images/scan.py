@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from subband.arrays import Array, Image
+from subband.errors import InputError
 
 GREY, RGB = ("grey",), ("red", "green", "blue")
 
@@ -19,6 +20,8 @@ class Header:
     format: str = ""  # "PNG", "DICOM", ...
     depth: str = ""  # "8-bit", "16-bit", "signed 16-bit", "float", ...
     tags: Mapping[str, str] = field(default_factory=dict)  # by DICOM keyword
+    stored_bits: int = 0  # 0 if unknown, as for floats
+    indexed: bool = False  # the stored numbers were looked up in a palette, or inverted
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,9 @@ class Scan:
     origin: Triple = (0, 0, 0)
     directions: tuple[Triple, Triple, Triple] = ((0, 0, 1), (0, 1, 0), (1, 0, 0))
     header: Header = Header()
+    aspect: float = 1  # a pixel's height over its width, where the spacing is unknown
+    mask_values: tuple[int, ...] = ()  # the mask's distinct values above 0, or the one that was picked
+    labels: Array | None = None  # (z, y, x): those values, where there are several to describe apart
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -50,7 +56,13 @@ class Scan:
         if len(self.channels) == 1:
             return self.values[0].astype(np.float32)
         if channel != "luma":
-            return self.values[self.channels.index(channel)].astype(np.float32)
+            # Planes that have no colour of their own are counted as red, green and blue.
+            names = self.channels if channel in self.channels else RGB[: len(self.channels)]
+            if channel not in names:
+                raise InputError(f"no channel {channel!r} among {', '.join(self.channels)}. Choose another.")
+            return self.values[names.index(channel)].astype(np.float32)
+        if self.channels != RGB:
+            return self.values.mean(axis=0, dtype=np.float32)
         red, green, blue = map(self.levels, RGB)
         # ITU-R 601, arranged so that equal channels give exactly their value.
         return green + 0.299 * (red - green) + 0.114 * (blue - green)
@@ -63,7 +75,10 @@ class Scan:
 
 
 def picture(pixels: Array, full_scale: float = 1, header: Header = Scan.header) -> Scan:
-    """From an array with axes (row, column) or (row, column, RGB). Nothing is copied."""
-    if pixels.ndim == 2:
-        return Scan(pixels[None, None], GREY, full_scale=full_scale, header=header)
-    return Scan(np.moveaxis(pixels, 2, 0)[:, None], RGB, full_scale=full_scale, header=header)
+    """From an array with axes (row, column) or (row, column, channel). Nothing is copied."""
+    values = pixels[None, None] if pixels.ndim == 2 else np.moveaxis(pixels, 2, 0)[:, None]
+    return Scan(values, channel_names(len(values)), full_scale=full_scale, header=header)
+
+
+def channel_names(count: int) -> tuple[str, ...]:
+    return {1: GREY, 3: RGB}.get(count) or tuple(f"channel {number + 1}" for number in range(count))

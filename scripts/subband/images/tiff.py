@@ -6,32 +6,44 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.pixels import as_scan, check_frames, check_size, upright, without_alpha
+from subband.images.pixels import as_scan, camera_tags, check_frames, check_size, described, upright, without_alpha
 from subband.images.scan import Scan, picture
 
 ORIENTATION = 274
 JPEG_COMPRESSIONS = (6, 7)  # their decoder turns YCbCr into RGB
+INDEXED = ("MINISWHITE", "PALETTE")
 COLOURS = {"MINISBLACK": 1, "MINISWHITE": 1, "PALETTE": 1, "RGB": 3, "SEPARATED": 4}
 
 
-def read_tiff(stream: BinaryIO) -> Scan:
+def read_tiff(stream: BinaryIO, indices: bool = False) -> Scan:
     import tifffile
 
     with tifffile.TiffFile(stream) as tiff:
         pages: list[Any] = list(tiff.pages)
         pages = [page for page in pages if not page.keyframe.is_reduced] or pages[:1]
-        page = pages[0]
+        page, series = pages[0], tiff.series[0]
         check_size(page.imagewidth, page.imagelength)
+        tags = camera_tags(page.tags.valueof("Make"), page.tags.valueof("Model"))
+        if series.axes == "CYX" and len(tiff.series) == 1:
+            check_size(page.imagewidth, page.imagelength, series.shape[0])
+            planes = np.moveaxis(series.asarray(maxworkers=1), 0, -1)
+            return described(as_scan(planes, "TIFF", 2**page.bitspersample - 1), tags=tags)
         check_frames(max(len(pages), page.imagedepth))
-        check_frames(tiff.series[0].size // page.size)  # ImageJ stores a large stack behind a single page
-        model = _colour_model(page)
+        check_frames(series.size // page.size)  # ImageJ stores a large stack behind a single page
         if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > tiff.filehandle.size:
             raise OSError("the file ends before its pixels do")
-        pixels = page.asarray(maxworkers=1)
-        pixels = np.moveaxis(pixels, 0, -1) if page.axes.startswith("S") else pixels
-        pixels = upright(pixels, page.tags.valueof(ORIENTATION, 1))
-        if model == "PALETTE":
-            return as_scan(_looked_up(pixels, page.colormap), "TIFF")
+        return described(_read_page(page, indices), tags=tags, indexed=_colour_model(page) in INDEXED)
+
+
+def _read_page(page: Any, indices: bool) -> Scan:
+    model = _colour_model(page)
+    if indices and model in INDEXED:
+        model = "MINISBLACK"
+    pixels = page.asarray(maxworkers=1)
+    pixels = np.moveaxis(pixels, 0, -1) if page.axes.startswith("S") else pixels
+    pixels = upright(pixels, page.tags.valueof(ORIENTATION, 1))
+    if model == "PALETTE":
+        return as_scan(_looked_up(pixels, page.colormap), "TIFF")
     scan = as_scan(pixels, "TIFF", 2**page.bitspersample - 1)
     stored = np.moveaxis(scan.values[:, 0], 0, -1) if pixels.ndim == 3 else scan.values[0, 0]
     return picture(_as_shown(stored, scan.full_scale, model, page.extrasamples), scan.full_scale, scan.header)
