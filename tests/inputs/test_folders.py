@@ -147,6 +147,7 @@ def test_links_are_followed_but_not_in_circles(put, tmp_path):
 def test_patient_pattern(listed, pattern):
     listing = listed("a/P01_L.png", "b/P01_R.png", "b/P1_R.png", patient_pattern=pattern)
     assert fields(listing, "patient") == [("P01",), ("P01",), ("P1",)]
+    assert (listing.patients_from, listed().patients_from) == ("pattern", "")
 
 
 def test_patient_pattern_problems(listed):

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from subband.cohorts.entries import known
 from subband.cohorts.listing import list_samples
 from subband.cohorts.sheet import read_sheet
 from subband.cohorts.table import read_records
 from subband.errors import InputError
 from subband.sample import Region, Sample
 
-CLEAN = "image,label,patient\nscans/é 1.png,bénin,001\nscans/2.png,NA,01\nscans/3.png,0,None\n"
+CLEAN = "image,label,patient\nscans/é 1.png,bénin,001\nscans/2.png,NA,01\nscans/3.png,0,Nona\n"
 FILES = ("scans/é 1.png", "scans/2.png", "scans/3.png")
 # The examples only overwrite the sheet, so they can share a folder.
 shared_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
@@ -28,7 +29,7 @@ def sheet(put):
 
 @pytest.fixture
 def clean(tmp_path):
-    rows = zip(FILES, ["bénin", "NA", "0"], ["001", "01", "None"], strict=True)
+    rows = zip(FILES, ["bénin", "NA", "0"], ["001", "01", "Nona"], strict=True)
     return [Sample(name, str(tmp_path / name), label, patient) for name, label, patient in rows]
 
 
@@ -56,6 +57,8 @@ VARIANTS = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "empty columns": CLEAN.replace("\n", ",,\n"),
     "title": "Study 3; by image, label\nImages,,\n\n" + CLEAN,
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "full-width header": CLEAN.replace("label", "\uff4c\uff41\uff42\uff45\uff4c"),
     "header case": CLEAN.replace("image,label,patient", " Image , LABEL,Patient ID"),
     "header names": CLEAN.replace("image,label,patient", "file,class,subject"),
     "backslashes": CLEAN.replace("scans/", ".\\scans\\"),
@@ -125,12 +128,12 @@ def test_refusals(sheet, content, message):
 
 def test_all_faulty_rows_are_named_at_once(sheet):
     rows = ["Title", "image,label,patient", "scans/2.png,a,1", "", "gone.png,a,1", "scans/3.png,,2"]
-    rows += [f"{FILES[0]},a, ", "./scans/2.png,b,1"]
+    rows += [f"{FILES[0]},a,#REF!", "./scans/2.png,b,1"]
     listing = list_samples(sheet("\n".join(rows)))
     assert [problem.partition(". ")[0] for problem in listing.problems] == [
         "s.csv row 5: the image gone.png is no file",
         "s.csv row 6: the label is empty",
-        "s.csv row 7: the patient is empty",
+        "s.csv row 7: the patient is #REF!",
         "s.csv row 8: scans/2.png repeats row 3",
     ]
     assert [sample.image for sample in listing.samples] == ["scans/2.png"]
@@ -172,6 +175,40 @@ def test_the_site_is_a_known_column(sheet, header, site, others):
     assert (sample.site, sample.others) == (site, others)
 
 
+@pytest.mark.parametrize("cell", ["", "NA", "n/a", "#N/A", "Unknown", "-", "?", "None", "nan", "not available"])
+def test_a_missing_patient_or_site_is_unknown(sheet, cell):
+    listing = list_samples(sheet(f"image,label,patient,site\nscans/2.png,a,{cell},{cell}\nscans/3.png,a,0,0"))
+    assert [(sample.patient, sample.site) for sample in listing.samples] == [("", ""), ("0", "0")]
+    assert (listing.problems, listing.patients_from) == ([], "column")
+
+
+@pytest.mark.parametrize("header", ["image", "ID"])
+@pytest.mark.parametrize("written", ["2", "2.png", "scans/2"])
+def test_a_bare_id_finds_its_file(sheet, put, tmp_path, header, written):
+    put("masks/2.png"), put("scans/12.png")
+    (sample,) = read_sheet(sheet(f"{header},label\n{written},a"))
+    assert (sample.image, sample.path) == (written, str(tmp_path / "scans/2.png"))
+
+
+def test_a_bare_id_must_mean_one_file(sheet, put):
+    put("more/2.jpg")
+    with pytest.raises(InputError, match=r"row 2: the image 2 could be more/2\.jpg or scans/2\.png"):
+        read_sheet(sheet("image,label\n2,a"))
+    with pytest.raises(InputError, match="is no file"):
+        read_sheet(sheet("image,label\nmore/3.png,a"))
+
+
+def test_one_column_for_each_class(sheet, put):
+    rows = [f"{put(f'{n}.jpg').name},{n % 2},{n % 3 == 0:d}.0,{n % 3 == 1:d},{n % 3 == 2:d},0" for n in range(9)]
+    rows = ["image,smoker,MEL,NV,BCC,UNK", *rows]
+    listing = list_samples(sheet("\n".join(rows)))
+    assert [sample.label for sample in listing.samples] == ["MEL", "NV", "BCC"] * 3
+    assert (listing.samples[1].others, listing.problems) == ((("smoker", "1"),), [])
+    assert "MEL, NV, BCC" in listing.notes[0]
+    (problem,) = list_samples(sheet("\n".join([*rows, "scans/2.png,0,1,1,0,0"]))).problems
+    assert "row 11: 2 of the class columns are 1" in problem
+
+
 def test_plain_records(sheet):
     assert read_records(sheet("File;Note\n\n001;\n"), "file") == [{"file": "001", "note": ""}]
     for content, message in [("file,b\n1,2\n,3", "line 3"), ("a,b\n1,2", "line 2"), ("file\n", "no rows")]:
@@ -210,7 +247,8 @@ def test_any_table_survives_any_dialect(sheet, data, delimiter, encoding):
     writer.writeheader()
     writer.writerows(rows)
     samples = read_sheet(sheet(text.getvalue().encode(encoding)))
-    assert [{name: getattr(sample, name) for name in rows[0]} for sample in samples] == rows
+    expected = [row | {"patient": known(row["patient"])} for row in rows]
+    assert [{name: getattr(sample, name) for name in rows[0]} for sample in samples] == expected
 
 
 @shared_folder

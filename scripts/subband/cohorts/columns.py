@@ -15,6 +15,7 @@ HEADERS = {
     "y": "y|cent(er|re)y|ycent(er|re)",
     "size": "(region|roi|patch)?size",
     "split": "split|subset|partition|set",
+    "id": "(sample|record|row|isic|study|exam)?u?id",
     "site": "(study|clinical|data|medical)?(site|hospital|cent(er|re)|institution|institute|clinic|facility)"
     "(id|no|nr|number|code|name)?",
     "scanner": "(scanner|manufacturer|vendor|device)(id|name|model|type)?",
@@ -32,19 +33,17 @@ def roles_in(header: list[str]) -> set[str]:
     return {role_of(cell) for cell in header if not cell.lstrip("-")[:1].isdigit()} - {"", "site", "scanner"}
 
 
-def find_roles(header: list[str], required: set[str], where: str) -> dict[str, int]:
-    """Each role's place. Raises InputError if a required role has no column, or any role has several."""
+def find_roles(header: list[str], where: str) -> dict[str, int]:
+    """Each role's place. Raises InputError if several columns could serve for one."""
     roles = list(map(role_of, header))
     problems = []
     for role in HEADERS:
         serving = [cell for cell, own in zip(header, roles, strict=True) if own == role]
-        if len(serving) > 1 and role not in ("site", "scanner"):
+        if len(serving) > 1 and role not in ("id", "site", "scanner"):
             problems.append(
                 f"the columns {' and '.join(map(repr, serving))} could each be the {role}. "
                 "Keep one, and rename or remove the rest."
             )
-        elif not serving and role in required:
-            problems.append(f"no {role} column among {str(header)[:200]}. Head one column {role!r}.")
     refuse([f"{where}: {problem}" for problem in problems])
     places = {role: roles.index(role) for role in HEADERS if role in roles}
     if "scanner" in places:
@@ -52,12 +51,16 @@ def find_roles(header: list[str], required: set[str], where: str) -> dict[str, i
     return places
 
 
-def other_columns(header: list[str], places: dict[str, int]) -> dict[int, str]:
+def lacking(role: str, header: list[str]) -> str:
+    return f"no {role} column among {str(header)[:200]}. Head one column {role!r}."
+
+
+def other_columns(header: list[str], taken: set[int]) -> dict[int, str]:
     """The names of the headed columns without a role, by place. A repeated name gets a number."""
     uses: Counter[str] = Counter()
     names = {}
     for place, name in enumerate(header):
-        if name and place not in places.values():
+        if name and place not in taken:
             uses[name] += 1
             names[place] = name if uses[name] == 1 else f"{name} ({uses[name]})"
     return names

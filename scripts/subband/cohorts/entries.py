@@ -13,6 +13,11 @@ _SPLIT = re.compile(
     r"(?:(?P<train>train(?:ing)?|val(?:id(?:ation)?)?|trainval|dev)|(?P<test>test(?:ing)?|h[eo]ldout))"
     r"(?:set|data|images)?"
 )
+_UNKNOWN = re.compile(
+    r"[-\u2013\u2014?.]+|[#<(]?(n[./ ]?a\.?|n[./]d\.?|nan|null|none|unk(nown)?|missing|tbd"
+    r"|not[ _-]?(available|applicable|known|recorded|reported|given))[>)]?",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -20,6 +25,8 @@ class Listing:
     samples: list[Sample] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # "name: why"
     problems: list[str] = field(default_factory=list)  # "name or row: cause. Remedy."
+    notes: list[str] = field(default_factory=list)  # readings that the user must be told of; they name no file
+    patients_from: str = ""  # "folders", "column" or "pattern"; empty if no sample has a patient
 
 
 def tidy(text: str) -> str:
@@ -27,9 +34,14 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
 
 
+def known(text: str) -> str:
+    """A tidy cell, or nothing where it only says that the value is missing."""
+    return "" if _UNKNOWN.fullmatch(text := tidy(text)) else text
+
+
 def keyword(text: str) -> str:
     """Letters and digits only, in lower case: `Patient ID` and `patient_id` are one word."""
-    return re.sub(r"[\W_]", "", text).casefold()
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).casefold()
 
 
 def split_named(text: str) -> str:

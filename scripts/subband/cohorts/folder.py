@@ -16,9 +16,9 @@ LAYOUT = "Put the images in one folder per class, or give a sample sheet."
 def list_folder(root: Path, *, labelled: bool, masks: bool) -> Listing:
     root = root.resolve()
     listing = Listing()
-    images, mask_names = pair_masks(scans_below(root, listing))
+    images, mask_names, neutral = pair_masks(str(root), scans_below(root, listing))
     for name, own_masks in images.items():
-        label, patient, split = _meaning(telling_folders(name)) if labelled else ("", "", "")
+        label, patient, split = _meaning(telling_folders(name, neutral)) if labelled else ("", "", "")
         sample = Sample(name, f"{root}/{name}", label, patient, split=split)
         if labelled and not label and not split:
             listing.ignored.append(f"{name}: in no class folder")
@@ -35,7 +35,8 @@ def list_folder(root: Path, *, labelled: bool, masks: bool) -> Listing:
         cause = "no image is in a class folder" if images else "no images found"
         listing.problems.append(f"{root}: {cause}. {LAYOUT if labelled else 'Check the path.'}")
     listing.problems += _layout_problems(listing.samples)
-    return replace(listing, samples=held_out(listing.samples))
+    source = "folders" if any(sample.patient for sample in listing.samples) else ""
+    return replace(listing, samples=held_out(listing.samples), patients_from=source)
 
 
 def list_file(path: Path, *, masks: bool) -> Listing:
@@ -43,7 +44,8 @@ def list_file(path: Path, *, masks: bool) -> Listing:
     folder, listing = path.parent.resolve(), Listing()
     own_masks = None
     if masks:
-        images, _ = pair_masks([file.name for file in folder.iterdir() if file.is_file() and is_readable(str(file))])
+        beside = sorted(file.name for file in folder.iterdir() if file.is_file() and is_readable(str(file)))
+        images = pair_masks(str(folder), beside).images
         own_masks = [str(folder / name) for name in images.get(path.name, [])]
     _add(listing, Sample(path.name, str(folder / path.name), ""), own_masks)
     return listing

@@ -70,7 +70,7 @@ def _with_patients(listing: Listing, pattern: str) -> Listing:
         else:
             problems.append(f"{sample.image}: the patient pattern '{pattern}' finds nothing. Change either.")
     problems += spelling_problems("patients", ((sample.patient, sample.image) for sample in samples))
-    return Listing(samples, listing.ignored, listing.problems + problems)
+    return replace(listing, samples=samples, problems=listing.problems + problems, patients_from="pattern")
 
 
 def _stamp(path: str) -> tuple[int, ...]:

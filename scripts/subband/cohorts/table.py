@@ -91,7 +91,7 @@ def _delimited(content: bytes, path: Path, known: Known) -> Rows:
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: not a sample sheet that can be read. Save it as CSV (UTF-8) or xlsx.")
-    lines = list(io.StringIO(text, newline=""))
+    lines = ["" if line.startswith("```") else line for line in io.StringIO(text, newline="")]  # a pasted fence
     delimiter = max(DELIMITERS, key=lambda delimiter: _fit(lines, delimiter, known))
     try:
         rows = _from_header(_filled(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), known)
@@ -132,7 +132,9 @@ def _worksheet(content: bytes, path: Path, known: Known, required: set[str]) -> 
     serving = [title for title, rows in sheets.items() if rows and required <= known(_header(rows))]
     if len(serving) > 1:
         raise InputError(f"{path}: the worksheets {serving} each list images. Keep one, or merge them.")
-    return sheets[serving[0]] if serving else next(filter(None, sheets.values()), {})
+    if serving:
+        return sheets[serving[0]]
+    return max(filter(None, sheets.values()), key=lambda rows: len(known(_header(rows))), default={})
 
 
 def _shown(cell: Any) -> str:

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from subband.cohorts.entries import Listing
 from subband.files import OUTPUT_MARKER
-from subband.images.formats import HEAD, IMAGE_SUFFIX, UNSUPPORTED_SUFFIX, is_image
+from subband.images.formats import (
+    CLASS_WITHIN,
+    HEAD,
+    IMAGE_SUFFIX,
+    PICTURE_SUFFIX,
+    UNSUPPORTED_SUFFIX,
+    dicom_object,
+    is_image,
+)
 
 SHEET_SUFFIX = re.compile(r"\.(csv|tsv|xlsx)$", re.IGNORECASE)
 SYSTEM_NAMES = frozenset({"__macosx", "thumbs.db", "desktop.ini", "dicomdir", "@eadir", "$recycle.bin"})
@@ -28,6 +36,14 @@ def is_readable(path: str) -> bool:
         return False
     with Path(path).open("rb") as stream:
         return is_image(stream.read(HEAD))
+
+
+def object_in(path: str) -> str:
+    """What a DICOM file is, if it is no scan."""
+    if PICTURE_SUFFIX.search(path):
+        return ""
+    with Path(path).open("rb", buffering=0) as stream:
+        return dicom_object(stream.read(CLASS_WITHIN))
 
 
 def _walk(folder: str, prefix: str, above: frozenset[str], notes: Listing) -> Iterator[str]:
@@ -64,7 +80,9 @@ def _reason_to_ignore(entry: os.DirEntry[str], above: frozenset[str]) -> str:
         return "a table; to use it as the sample sheet, give its path in place of the folder's"
     if not entry.is_file() and not entry.is_symlink():
         return "not a regular file"
-    return "" if UNSUPPORTED_SUFFIX.search(entry.name) or is_readable(entry.path) else "not an image"
+    if not UNSUPPORTED_SUFFIX.search(entry.name) and not is_readable(entry.path):
+        return "not an image"
+    return object_in(entry.path)
 
 
 def _printable(name: str) -> str:
