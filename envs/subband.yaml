@@ -10,6 +10,7 @@ dependencies:
   - joblib =1.5
   - jsonschema =4.26
   - matplotlib-base =3.11
+  - nibabel =5.4
   - numpy =2.4
   - openpyxl =3.1
   - pandas =3
@@ -24,6 +25,7 @@ dependencies:
   - requests =2.34
   - scikit-learn =1.9
   - scipy =1.17
+  - simpleitk =2.5
   - skops =0.13
   - tifffile =2026
   - tqdm =4.70

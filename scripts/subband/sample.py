@@ -15,7 +15,7 @@ class Region(NamedTuple):
 @dataclass(frozen=True)
 class Sample:
     image: str  # the name that the user knows: relative to the folder or sheet, with forward slashes
-    path: str  # absolute
+    path: str  # absolute: a file, or the folder of a DICOM series; empty for a row of a feature table
     label: str  # empty only for images to be predicted
     patient: str = ""  # empty if unknown
     mask: str = ""  # absolute path
@@ -24,3 +24,4 @@ class Sample:
     donor: str = ""  # absolute path of an image that lends its burnt-in outline to this one
     site: str = ""
     others: tuple[tuple[str, str], ...] = ()  # a sheet's other columns, as (header, cell)
+    mask_label: str = ""  # the value or structure that is inside; empty for all

@@ -201,9 +201,6 @@ def test_a_truncated_file_is_refused(put, texture, suffix, share):
         (npy(DEEP)[:500], "truncated"),
         (npy(np.zeros((5, 8, 8))), "5 frames"),
         (npy(np.zeros((8, 8, 3), np.int16)), "3 frames"),
-        (tiff(np.zeros((5, 8, 8), np.uint8)), "5 frames"),
-        (tiff(np.zeros((5, 8, 8), np.uint8), imagej=True, truncate=True, metadata={"axes": "ZYX"}), "5 frames"),
-        (tiff(np.zeros((5, 8, 8), np.uint8), truncate=True), "5 frames"),
         (tiff(np.zeros((8, 8, 5), np.uint8), photometric="minisblack", planarconfig="contig"), "5 frames"),
         (b"P5 1 1 255 a" * 2, "frames"),
     ],
@@ -213,14 +210,14 @@ def test_bad_content_is_refused(put, content, cause):
     assert_refused(put("a.png", content), cause)
 
 
-@pytest.mark.parametrize("suffix", ["gif", "png", "tif", "webp", "mpo"])
+@pytest.mark.parametrize("suffix", ["gif", "png", "webp", "mpo"])
 def test_several_frames_are_refused(put, texture, suffix):
     assert_refused(put(f"a.{suffix}", save_all=True, append_images=[PIL.Image.fromarray(texture())]), "2 frames")
 
 
 def test_a_missing_file_is_refused(tmp_path):
     assert_refused(tmp_path / "a.png", "no such file")
-    assert_refused(tmp_path, "directory")
+    assert_refused(tmp_path, "a folder without a DICOM series")
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")

@@ -149,7 +149,6 @@ def test_refusals(put, dicom):
     compressed = dicom(STORED)
     compressed.compress(uid.JPEG2000Lossless)
     for content, cause in [
-        (dicom(np.stack([STORED] * 3)), "3 frames"),
         (dicom(np.stack([STORED] * 3), NumberOfFrames=1), "3 frames"),
         (dicom(STORED, Rows=9000, Columns=9000), "64 million"),
         (put("whole.dcm", dicom(STORED)).read_bytes()[:-100], "truncated"),

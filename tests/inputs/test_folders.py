@@ -115,7 +115,7 @@ def test_files_without_a_known_extension_are_sniffed(listed, put, dicom, texture
     ]
 
 
-@pytest.mark.parametrize("name", ["a/x.nii.gz", "a/x.NII", "a/x.mha", "a/x.svs", "a/x.dcm.gz", "a/x.heic"])
+@pytest.mark.parametrize("name", ["a/x.mgz", "a/x.HDR", "a/x.raw", "a/x.svs", "a/x.dcm.gz", "a/x.heic"])
 def test_a_scan_in_another_format_is_never_dropped(listed, put, name):
     put(name, b"volume")
     (problem,) = listed("a/1.png").problems
@@ -165,14 +165,14 @@ def test_prediction_takes_any_nesting_or_one_image(listed, tmp_path):
 
 def test_the_digest_follows_the_samples_and_nothing_else(put, tmp_path):
     image, mask = put("a/1.pgm"), put("a/1_mask.pgm")
-    seen = [listing_digest(tmp_path, masks=True)]
+    seen = [listing_digest(list_samples(tmp_path, masks=True))]
     put(f"out/{OUTPUT_MARKER}/state", b"")
-    assert listing_digest(tmp_path, masks=True) == seen[0]
+    assert listing_digest(list_samples(tmp_path, masks=True)) == seen[0]
     for path in (image, mask):
         before = path.stat()
         while path.stat().st_ctime_ns == before.st_ctime_ns:  # the file system's clock is coarse
             put(path, np.ones((40, 48), np.uint8))
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        seen.append(listing_digest(tmp_path, masks=True))
-    seen += [listing_digest(path) for path in (tmp_path / "absent", image, put("s.xlsx", b"PK\3\4"))]
+        seen.append(listing_digest(list_samples(tmp_path, masks=True)))
+    seen += [listing_digest(list_samples(path)) for path in (tmp_path / "absent", image, put("s.xlsx", b"PK\3\4"))]
     assert len(set(seen)) == 6

@@ -98,8 +98,8 @@ def test_labels_stay_text(sheet, label):
         ("image,label\n", "no rows"),
         ("scans/2.png,a\n", "no image column"),
         ("image,grade\nscans/2.png,a\n", "no label column among.*grade"),
-        ("file,path,label\n", "'file' and 'path' could each be the image"),
-        ("image,label,Class\n", "'label' and 'Class' could each be the label"),
+        ("file,path,label\na,b,c", "'file' and 'path' could each be the image"),
+        ("image,label,Class\na,b,c", "'label' and 'Class' could each be the label"),
         ("image,label,x,y\nscans/2.png,a,1,1", "needs a size"),
         (
             "image,label\nscans/2.png,Benign\nscans/3.png,benign ",

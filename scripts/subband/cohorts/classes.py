@@ -1,17 +1,41 @@
-"""Labels that a sheet spreads over one 0/1 column for each class."""
+"""Labels that the user picks or pools, and labels that a sheet spreads over one 0/1 column for each class."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
 from subband.cohorts.columns import other_columns
+from subband.cohorts.entries import Listing, tidy
 from subband.cohorts.table import Table
+from subband.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _ONE, _ZERO = re.compile(r"1([.,]0*)?|true", re.IGNORECASE), re.compile(r"(0([.,]0*)?|false)?", re.IGNORECASE)
 MOST_CLASSES = 100
+
+
+def chosen_classes(labels: list[str], classes: Sequence[str], listing: Listing) -> dict[str, str]:
+    """The class of each label that is kept; `a+b` pools two. The labels left out are noted in the listing."""
+    counts = Counter(labels)
+    # A label may itself hold a plus, as HER2+ does.
+    any_label = "|".join(map(re.escape, sorted(filter(None, counts), key=len, reverse=True)))
+    pooled: dict[str, str] = {}
+    for name in map(tidy, classes):
+        if not re.fullmatch(rf"({any_label})( ?\+ ?({any_label}))*", name) or not name:
+            raise InputError(f"no class {name!r} among {str(sorted(counts))[:200]}. Correct --classes.")
+        for label in re.findall(rf"({any_label})(?: ?\+ ?(?=.)|$)", name):
+            if pooled.setdefault(label, name) != name:
+                raise InputError(f"the label {label!r} is in two of the classes. Correct --classes.")
+    listing.ignored += [
+        f"the label {label!r}: not among the chosen classes, so {count} samples are left out"
+        for label, count in sorted(counts.items())
+        if label not in pooled
+    ]
+    return pooled
 
 
 def one_hot_columns(table: Table, places: dict[str, int]) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Mapping
 
 from subband.cohorts.entries import keyword
 from subband.errors import refuse
@@ -11,6 +12,7 @@ HEADERS = {
     "label": "(label|class|category|diagnosis|target|classlabel)(name)?",
     "patient": "(patient|subject|participant|case)(id|no|nr|number|code)?|pid",
     "mask": "(mask|segmentation)(file)?(path|name)?",
+    "mask_label": "masklabel",
     "x": "x|cent(er|re)x|xcent(er|re)",
     "y": "y|cent(er|re)y|ycent(er|re)",
     "size": "(region|roi|patch)?size",
@@ -20,7 +22,9 @@ HEADERS = {
     "(id|no|nr|number|code|name)?",
     "scanner": "(scanner|manufacturer|vendor|device)(id|name|model|type)?",
 }
+FIRST_COUNTS = ("id", "site", "scanner")
 _ROLE = re.compile("|".join(f"(?P<{role}>(?:{pattern})s?)" for role, pattern in HEADERS.items()))
+_FRACTION = re.compile(r"-?\d*[.,]\d+([eE].*)?")
 
 
 def role_of(header: str) -> str:
@@ -28,35 +32,59 @@ def role_of(header: str) -> str:
     return str(match.lastgroup) if match else ""
 
 
-def roles_in(header: list[str]) -> set[str]:
+def roles_in(row: list[str], chosen: Mapping[str, str]) -> set[str]:
     """Those by which a header is told from a title or a row. A cell such as `Site 1` is too common to count."""
-    return {role_of(cell) for cell in header if not cell.lstrip("-")[:1].isdigit()} - {"", "site", "scanner"}
+    if 2 * sum(bool(_FRACTION.fullmatch(cell)) for cell in row[:20]) > len(row[:20]):
+        return set()
+    words = [cell for cell in row if cell and cell[0] not in "-0123456789"]
+    named = {role for role, name in chosen.items() if name and _places_of(name, words)}
+    return named | set(map(role_of, words)) - {"", "site", "scanner"}
 
 
-def find_roles(header: list[str], where: str) -> dict[str, int]:
-    """Each role's place. Raises InputError if several columns could serve for one."""
-    roles = list(map(role_of, header))
+def column_roles(header: list[str], chosen: Mapping[str, str], where: str) -> list[str]:
+    """Each column's role, or "". A role that is `chosen` for one column, or for none, is no other's."""
+    roles = [role if (role := role_of(cell)) not in chosen else "" for cell in header]
     problems = []
-    for role in HEADERS:
-        serving = [cell for cell, own in zip(header, roles, strict=True) if own == role]
-        if len(serving) > 1 and role not in ("id", "site", "scanner"):
-            problems.append(
-                f"the columns {' and '.join(map(repr, serving))} could each be the {role}. "
-                "Keep one, and rename or remove the rest."
-            )
+    given: set[int] = set()
+    for role, name in chosen.items():
+        places = _places_of(name, header) if name else []
+        if role not in HEADERS:
+            problems.append(f"no column can be the {role!r}. The roles are {', '.join(HEADERS)}.")
+        elif name and len(places) != 1:
+            count = len(places) or "no"
+            problems.append(f"{count} columns among {str(header)[:200]} are headed {name!r}. Name one as the {role}.")
+        elif given.intersection(places):
+            problems.append(f"the column {name!r} was given two roles. Give it one.")
+        elif name:
+            roles[places[0]] = role
+            given.add(places[0])
     refuse([f"{where}: {problem}" for problem in problems])
-    places = {role: roles.index(role) for role in HEADERS if role in roles}
+    return roles
+
+
+def places_of_roles(header: list[str], roles: list[str], wanted: Collection[str], where: str) -> dict[str, int]:
+    """Raises InputError if several columns could serve for one of the wanted roles."""
+    serving = {role: [repr(cell) for cell, own in zip(header, roles, strict=True) if own == role] for role in wanted}
+    refuse(
+        [
+            f"{where}: the columns {' and '.join(cells)} could each be the {role}. "
+            f"Rename all but one, or pick one with --column {role}=NAME."
+            for role, cells in serving.items()
+            if len(cells) > 1 and role not in FIRST_COUNTS
+        ]
+    )
+    places = {role: roles.index(role) for role in wanted if role in roles}
     if "scanner" in places:
         places.setdefault("site", places.pop("scanner"))
     return places
 
 
 def lacking(role: str, header: list[str]) -> str:
-    return f"no {role} column among {str(header)[:200]}. Head one column {role!r}."
+    return f"no {role} column among {str(header)[:200]}. Head one column {role!r}, or give --column {role}=NAME."
 
 
-def other_columns(header: list[str], taken: set[int]) -> dict[int, str]:
-    """The names of the headed columns without a role, by place. A repeated name gets a number."""
+def other_columns(header: list[str], taken: Collection[int]) -> dict[int, str]:
+    """The names of the headed columns that are not taken, by place. A repeated name gets a number."""
     uses: Counter[str] = Counter()
     names = {}
     for place, name in enumerate(header):
@@ -64,3 +92,8 @@ def other_columns(header: list[str], taken: set[int]) -> dict[int, str]:
             uses[name] += 1
             names[place] = name if uses[name] == 1 else f"{name} ({uses[name]})"
     return names
+
+
+def _places_of(name: str, header: list[str]) -> list[int]:
+    exact, word = [place for place, cell in enumerate(header) if cell == name], keyword(name)
+    return exact or [place for place, cell in enumerate(header) if word and keyword(cell) == word]

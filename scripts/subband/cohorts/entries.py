@@ -3,11 +3,16 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from subband.sample import Sample
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!")
 # Validation images are there to make choices, which is training.
 _SPLIT = re.compile(
     r"(?:(?P<train>train(?:ing)?|val(?:id(?:ation)?)?|trainval|dev)|(?P<test>test(?:ing)?|h[eo]ldout))"
@@ -20,6 +25,18 @@ _UNKNOWN = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class Request:
+    """How a folder or a sheet is to be read; see `list_samples`."""
+
+    labelled: bool = True
+    masks: bool = False
+    region_size: int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    classes: Sequence[str] = ()
+    series: bool | None = None
+
+
 @dataclass
 class Listing:
     samples: list[Sample] = field(default_factory=list)
@@ -27,6 +44,7 @@ class Listing:
     problems: list[str] = field(default_factory=list)  # "name or row: cause. Remedy."
     notes: list[str] = field(default_factory=list)  # readings that the user must be told of; they name no file
     patients_from: str = ""  # "folders", "column" or "pattern"; empty if no sample has a patient
+    features: "pd.DataFrame | None" = None  # of a feature table: floats in the samples' order, NaN where missing
 
 
 def tidy(text: str) -> str:

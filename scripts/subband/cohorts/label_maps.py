@@ -25,18 +25,18 @@ LARGE = 2_000_000  # bytes
 def label_maps(root: str, names: list[str]) -> dict[str, str]:
     """Each label map, with the folder that sets it apart from its image, if one does."""
     stems, opened = Stems(names), 0
-    flatness = cache(lambda name: _flatness(Path(root, name)))
+    flatness = cache(lambda name: flatness_of(Path(root, name)))
     found: dict[str, str] = {}
     for kind, family in _families(names):
 
         def partners(name: str, family: dict[str, str] = family) -> list[str]:
             return stems.partners(name, family[name], lambda other: other not in family and other not in found)
 
-        tried = [name for name in _spread(list(family), TRIED) if name not in found and partners(name)]
+        tried = [name for name in spread(list(family), TRIED) if name not in found and partners(name)]
         if not tried or (len(family) == 1 and not split_end(stem_of(tried[0]))[0] and kind == "end"):
             continue
         evidence = 0
-        for name in _spread(tried, OPENED):
+        for name in spread(tried, OPENED):
             if (own := flatness(name)) is None:
                 continue
             if own < FLAT:
@@ -66,15 +66,15 @@ def _families(names: list[str]) -> list[tuple[str, dict[str, str]]]:
     return sorted(possible, key=lambda pair: (-len(pair[1]), pair[0] != "folder"))
 
 
-def _spread(names: list[str], most: int) -> list[str]:
-    return names[:: -(-len(names) // most)]
+def spread(names: list[str], most: int) -> list[str]:
+    return names[:: max(1, -(-len(names) // most))]
 
 
-def _flatness(path: Path) -> float | None:
+def flatness_of(path: Path) -> float | None:
     """None where the file tells nothing, because it is blank or damaged."""
     from subband.images.decoding import decode
 
-    if _is_large_and_dense(path):
+    if path.is_dir() or _is_large_and_dense(path):
         return 0
     try:
         scan = decode(path)

@@ -12,6 +12,7 @@ from subband.cohorts.masks import pair_masks
 from subband.errors import InputError
 from subband.files import OUTPUT_MARKER
 from subband.images.formats import IMAGE_SUFFIX
+from subband.images.parts import files_of
 
 # A sheet may lie in a home folder, which is not searched to its end for one misspelt name.
 MOST_FOLDERS, DEEPEST = 50_000, 5
@@ -36,8 +37,9 @@ class Locator:
         """Sheets move between systems that differ in their slashes and their accents."""
         slashed = written.replace("\\", "/")
         for spelling in (slashed, written, *(unicodedata.normalize(form, slashed) for form in ("NFC", "NFD"))):
-            # Path.is_file raises on names that are too long.
-            if os.path.isfile(os.path.normpath(posixpath.join(self.folder, spelling))):  # noqa: PTH113
+            path = os.path.normpath(posixpath.join(self.folder, spelling))
+            # Path's own tests raise on names that are too long.
+            if os.path.isfile(path) or (os.path.isdir(path) and files_of(path)):  # noqa: PTH112, PTH113
                 return [spelling]
         if posixpath.isabs(slashed):
             return []

@@ -88,16 +88,19 @@ def _delimited(content: bytes, path: Path, known: Known) -> Rows:
     from charset_normalizer import from_bytes
 
     # File names look like noise to the library, so its threshold for noise is lifted.
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    # It may rank Windows-1252 higher, but text is hardly ever valid UTF-8 by chance.
+    match = next((each for each in matches if each.encoding == "utf_8" and b"\0" not in content), matches.best())
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: not a sample sheet that can be read. Save it as CSV (UTF-8) or xlsx.")
-    lines = ["" if line.startswith("```") else line for line in io.StringIO(text, newline="")]  # a pasted fence
+    # As bytes, only CR and LF end a line. A table that was pasted from a chat has a fence around it.
+    lines = ["" if line.startswith(b"```") else line.decode() for line in text.encode().splitlines(keepends=True)]
     delimiter = max(DELIMITERS, key=lambda delimiter: _fit(lines, delimiter, known))
     try:
         rows = _from_header(_filled(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), known)
     except csv.Error as error:
         raise InputError(f"{path}: {error}. Look for a quotation mark that is never closed.") from None
-    for number, cells in rows.items() if '"' in text else ():
+    for number, cells in rows.items() if any(line.count('"') % 2 for line in lines) else ():
         # A note may span lines, but a line as wide as the header is a row that a stray quote swallowed.
         later_lines = (line for cell in cells for line in cell.splitlines()[1:])
         if any(line.count(delimiter) + 1 >= len(_header(rows)) for line in later_lines):

@@ -2,63 +2,82 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
-from subband.arrays import Image
+from subband.arrays import Array, Image
 from subband.errors import InputError
-from subband.images.dicom import read_dicom
-from subband.images.formats import CLASS_WITHIN, NPY, TIFF, dicom_object, is_dicom
-from subband.images.geometry import square_pixels
-from subband.images.masks import Label, has_black_ground, label_map, labelled
+from subband.images import formats
+from subband.images.dicom import frame_count, open_dicom, read_single
+from subband.images.geometry import canonical, square_pixels
+from subband.images.itk import read_itk
+from subband.images.masks import Label, has_black_ground, label_map, labelled, matched, picked, values_in
+from subband.images.nifti import read_nifti
+from subband.images.parts import files_of
 from subband.images.pictures import read_picture
 from subband.images.pixels import as_scan, check_frames, check_size
-from subband.images.scan import Scan
+from subband.images.scan import GREY, Scan
+from subband.images.series import read_frames, read_series, slices_among
+from subband.images.structures import draw_structures
 from subband.images.tiff import read_tiff
 
 
 def read_image(path: str | Path, channel: str = "luma") -> Image:
     """Grey levels, axes (row, column): 0 to 1 for unsigned pictures, otherwise in the file's own units."""
-    return square_pixels(decode(path)).grey(channel)
+    scan = decode(path)
+    if scan.is_volume:
+        raise InputError(f"{path}: a volume with {scan.shape[0]} frames. Read it with read_scan.")
+    return square_pixels(scan).grey(channel)
 
 
 def read_scan(
     path: str | Path, mask: str | Path | None = None, mask_label: Label = None, *, corrected: bool = True
 ) -> Scan:
-    """A file with its spacing and units, and with the mask that the second file holds."""
+    """A file or a DICOM series' folder, with its spacing and units, and with the mask that the second path holds."""
     scan = decode(path, corrected=corrected)
     return scan if mask is None else with_mask(scan, mask, str(path), mask_label)
 
 
 def with_mask(scan: Scan, path: str | Path, name: str, label: Label = None) -> Scan:
     """Inside is wherever the mask has the label, or else is above 0. `name` is the scan's, for messages."""
-    mask = decode(path)
-    if mask.header.indexed:
-        indices = decode(path, indices=True)
-        if not has_black_ground(mask) or has_black_ground(indices):
-            mask = indices
-    if mask.shape != scan.shape:
-        raise InputError(
-            f"{path}: the mask has {mask.shape[2]} x {mask.shape[1]} pixels, "
-            f"but {name} has {scan.shape[2]} x {scan.shape[1]}. Export the mask at the image's size."
-        )
+    label = None if label == "" else label
     with _blamed_on(path):
-        scan = labelled(scan, label_map(mask), label)
-    if not scan.mask_values:
-        raise InputError(f"{path}: the mask is empty. Draw it, or leave {name} out.")
+        labels, names = _read_labels(str(path), scan, name, label)
+        scan = labelled(scan, labels, names, apart=label is None)
+        if not scan.mask_values:
+            raise InputError(f"the mask does not overlap {name} in space. Check that the two belong together.")
     return scan
 
 
-def decode(path: str | Path, *, indices: bool = False, corrected: bool = True) -> Scan:
+def decode(path: str | Path, *, corrected: bool = True) -> Scan:
     """Raises InputError, whose message starts with the path. Safe to call from several threads.
 
-    `indices` leaves a palette or an inversion unapplied. Models of format 1 learnt from pixels that were not
-    `corrected` for DICOM's padding and presentation shape.
+    Models of format 1 learnt from pixels that were not `corrected` for DICOM's padding and presentation shape.
     """
-    with _blamed_on(path), Path(path).open("rb") as stream:
-        return _read(stream, indices, corrected)
+    with _blamed_on(path):
+        scan = _read(str(path), corrected=corrected)
+        return scan if scan.header.format == "DICOM" and not scan.is_volume else canonical(scan)
+
+
+def _read_labels(path: str, scan: Scan, name: str, label: Label) -> tuple[Array, dict[int, str]]:
+    if Path(path).is_dir() and len(files := files_of(path)) == 1:  # archives give each object a folder
+        path = files[0]
+    if not Path(path).is_dir():
+        with Path(path).open("rb") as stream:
+            if formats.dicom_object(stream.read(formats.CLASS_WITHIN)) in formats.DRAWN:
+                return draw_structures(path, scan, label)
+    mask = _read(path)
+    if mask.header.indexed:
+        indices = _read(path, indices=True)
+        if not has_black_ground(mask) or has_black_ground(indices):
+            mask = indices
+    mask = replace(mask, values=label_map(mask)[None], channels=GREY)
+    if not (values := values_in(mask.values[0])):
+        raise InputError(f"the mask is empty. Draw it, or leave {name} out.")
+    return matched(mask, scan, name), picked({value: str(value) for value in values}, label)
 
 
 @contextmanager
@@ -78,20 +97,36 @@ def _blamed_on(path: str | Path) -> Iterator[None]:
         raise InputError(f"{path}: damaged or truncated ({cause}). Copy or export it again.") from error
 
 
-def _read(stream: BinaryIO, indices: bool, corrected: bool) -> Scan:
-    head = stream.read(CLASS_WITHIN)
-    stream.seek(0)
-    if not head:
-        raise InputError("the file is empty. Copy it again, or remove it.")
-    if kind := dicom_object(head):
-        raise InputError(f"{kind}, which is no scan. Name the images that it belongs to.")
-    if is_dicom(head):
-        return read_dicom(stream, indices, corrected)
-    if head.startswith(NPY):
-        return _read_array(stream)
-    if head.startswith(TIFF):
-        return read_tiff(stream, indices)
-    return read_picture(stream, indices)
+def _read(path: str, *, indices: bool = False, corrected: bool = True) -> Scan:
+    """With the axes as they are stored. `indices` leaves a palette or an inversion unapplied."""
+    if Path(path).is_dir():
+        slices = slices_among(files_of(path))
+        if not slices:
+            raise InputError("a folder without a DICOM series. Name an image file, or the folder of one series.")
+        if len(slices) > 1:
+            return read_series(slices, corrected)
+        (path,) = slices
+    with Path(path).open("rb") as stream:
+        head = stream.read(formats.CLASS_WITHIN)
+        stream.seek(0)
+        if not head:
+            raise InputError("the file is empty. Copy it again, or remove it.")
+        if kind := formats.dicom_object(head):
+            raise InputError(f"{kind}, which is no scan. Name the images that it belongs to.")
+        if formats.is_dicom(head):
+            dataset = open_dicom(path)
+            if frame_count(dataset) > 1:
+                return read_frames(dataset, corrected)
+            return read_single(dataset, indices, corrected)
+        if head.startswith(formats.GZIP) or formats.nifti_version(head):
+            return read_nifti(stream)
+        if format := formats.itk_format(head):
+            return read_itk(path, format)
+        if head.startswith(formats.NPY):
+            return _read_array(stream)
+        if head.startswith(formats.TIFF):
+            return read_tiff(stream, indices)
+        return read_picture(stream, indices)
 
 
 def _read_array(stream: BinaryIO) -> Scan:

@@ -21,7 +21,7 @@ def check_size(width: int, height: int, planes: int = 1) -> None:
         )
     if width * height > MOST_PIXELS:
         raise too_large(f"{width} x {height} pixels")
-    if width * height == 0:
+    if min(width, height, planes) <= 0:
         raise InputError("the image has no pixels. Export it again, or remove it.")
 
 
@@ -32,7 +32,8 @@ def too_large(size: str) -> InputError:
 def check_frames(count: int) -> None:
     if count > 1:
         raise InputError(
-            f"a volume or multi-frame file with {count} frames. Save each slice that you want as a 2D image."
+            f"a file with {count} frames that cannot be read as a volume. "
+            "Save a volume as NIfTI, or each frame that you want as a picture."
         )
 
 

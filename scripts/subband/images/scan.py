@@ -1,7 +1,7 @@
 """The one type for a picture or a volume, from the file to the feature method."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,11 +22,13 @@ class Header:
     tags: Mapping[str, str] = field(default_factory=dict)  # by DICOM keyword
     stored_bits: int = 0  # 0 if unknown, as for floats
     indexed: bool = False  # the stored numbers were looked up in a palette, or inverted
+    # Which stored axis, counted from 1, became z, y and x; negative if it was flipped.
+    axes: tuple[int, ...] = (1, 2, 3)
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """Values with axes (channel, z, y, x). A picture has one z."""
+    """Values with axes (channel, z, y, x). A picture has one z. A volume's z, y and x run to head, back and left."""
 
     values: Array
     channels: tuple[str, ...] = GREY
@@ -38,8 +40,10 @@ class Scan:
     origin: Triple = (0, 0, 0)
     directions: tuple[Triple, Triple, Triple] = ((0, 0, 1), (0, 1, 0), (1, 0, 0))
     header: Header = Header()
+    is_placed: bool = False  # the file gives the origin and the directions
     aspect: float = 1  # a pixel's height over its width, where the spacing is unknown
     mask_values: tuple[int, ...] = ()  # the mask's distinct values above 0, or the one that was picked
+    mask_names: tuple[str, ...] = ()  # for each value, its structure's name, or else the value as text
     labels: Array | None = None  # (z, y, x): those values, where there are several to describe apart
 
     @property
@@ -69,7 +73,8 @@ class Scan:
 
     def grey(self, channel: str = "luma") -> Image:
         """One channel of a picture, or of a volume's middle slice, as a fraction of the full scale."""
-        levels = self.levels(channel)[self.shape[0] // 2]
+        middle = self.shape[0] // 2
+        levels = replace(self, values=self.values[:, middle : middle + 1]).levels(channel)[0]
         levels /= self.full_scale
         return levels
 

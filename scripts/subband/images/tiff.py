@@ -1,5 +1,6 @@
 """TIFF, in any depth and colour model."""
 
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -7,10 +8,13 @@ import numpy as np
 from subband.arrays import Array
 from subband.errors import InputError
 from subband.images.pixels import as_scan, camera_tags, check_frames, check_size, described, upright, without_alpha
-from subband.images.scan import Scan, picture
+from subband.images.scan import Scan, Triple, channel_names, picture
+from subband.images.volumes import stacked
 
 ORIENTATION = 274
 JPEG_COMPRESSIONS = (6, 7)  # their decoder turns YCbCr into RGB
+MOST_CHANNELS = 8
+MILLIMETRES = {"mm": 1, "cm": 10, "micron": 0.001, "um": 0.001, "\\u00B5m": 0.001}
 INDEXED = ("MINISWHITE", "PALETTE")
 COLOURS = {"MINISBLACK": 1, "MINISWHITE": 1, "PALETTE": 1, "RGB": 3, "SEPARATED": 4}
 
@@ -24,15 +28,55 @@ def read_tiff(stream: BinaryIO, indices: bool = False) -> Scan:
         page, series = pages[0], tiff.series[0]
         check_size(page.imagewidth, page.imagelength)
         tags = camera_tags(page.tags.valueof("Make"), page.tags.valueof("Model"))
-        if series.axes == "CYX" and len(tiff.series) == 1:
-            check_size(page.imagewidth, page.imagelength, series.shape[0])
-            planes = np.moveaxis(series.asarray(maxworkers=1), 0, -1)
-            return described(as_scan(planes, "TIFF", 2**page.bitspersample - 1), tags=tags)
+        if series.ndim > 2 and series.axes.endswith("YX") and "S" not in series.axes and len(tiff.series) == 1:
+            return described(_read_planes(tiff, indices), tags=tags, indexed=_colour_model(page) in INDEXED)
+        if len(pages) > 1 and _is_stack(tiff, pages):
+            check_size(page.imagewidth, page.imagelength, len(pages) * page.samplesperpixel)
+            scan = _read_page(page, indices)
+            values = stacked((_read_page(each.aspage(), indices).values for each in pages), len(pages))
+            return described(replace(scan, values=values), tags=tags, indexed=_colour_model(page) in INDEXED)
         check_frames(max(len(pages), page.imagedepth))
         check_frames(series.size // page.size)  # ImageJ stores a large stack behind a single page
         if max(map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))) > tiff.filehandle.size:
             raise OSError("the file ends before its pixels do")
         return described(_read_page(page, indices), tags=tags, indexed=_colour_model(page) in INDEXED)
+
+
+def _is_stack(tiff: Any, pages: list[Any]) -> bool:
+    """Pages of one size, in colour or written one by one, of which the file says nothing else."""
+    return len({page.shape for page in pages}) == 1 and all(set(each.axes) <= set("ZQIYXS") for each in tiff.series)
+
+
+def _read_planes(tiff: Any, indices: bool) -> Scan:
+    """Channels, slices or both. An axis without a name holds slices."""
+    series, page = tiff.series[0], tiff.series[0].keyframe
+    sizes = dict(zip(series.axes.replace("Q", "Z").replace("I", "Z"), series.shape, strict=True))
+    if sizes.get("C", 0) > MOST_CHANNELS and "Z" not in sizes:  # ImageJ's name for any third axis
+        sizes = {axis.replace("C", "Z"): size for axis, size in sizes.items()}
+    if len(sizes) < series.ndim or not set(sizes) <= set("CZYX"):
+        raise InputError(
+            f"a film or a 4-D file, with the axes {series.axes} of sizes {series.shape}. "
+            "Save the frame that you want as a picture, or as one volume."
+        )
+    check_size(page.imagewidth, page.imagelength, series.size // page.imagewidth // page.imagelength)
+    axes = [*(axis for axis in "CZ" if axis not in sizes), *sizes]
+    planes = series.asarray(maxworkers=1).reshape([sizes.get(axis, 1) for axis in axes])
+    planes = planes.transpose([axes.index(axis) for axis in "CZYX"])
+    flat = as_scan(planes.reshape(-1, page.imagewidth), "TIFF", 2**page.bitspersample - 1)
+    values = flat.values[0, 0]
+    if _colour_model(page) == "MINISWHITE" and not indices:
+        values = _as_shown(values, flat.full_scale, "MINISWHITE", ())
+    spacing = _spacing(tiff) if "Z" in sizes else None
+    return replace(flat, values=values.reshape(planes.shape), channels=channel_names(len(planes)), spacing=spacing)
+
+
+def _spacing(tiff: Any) -> Triple | None:
+    """As ImageJ writes it."""
+    notes = tiff.imagej_metadata or {}
+    if not (unit := MILLIMETRES.get(notes.get("unit", ""))) or not notes.get("spacing"):
+        return None
+    across, down = tiff.pages[0].resolution
+    return abs(notes["spacing"]) * unit, unit / down, unit / across
 
 
 def _read_page(page: Any, indices: bool) -> Scan:
