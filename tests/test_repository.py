@@ -14,7 +14,7 @@ from subband.files import PACKAGE, WORKFLOW
 from subband.studies.study import USER_CLASSIFIERS
 
 # A module may import from its own layer's package, and from those before it.
-LAYERS = """transforms images cohorts features models datasets evaluation report
+LAYERS = """transforms images patients cohorts features models datasets evaluation report
     studies papers comparison validation workflow launcher"""
 CONDA_NAMES = {"opencv-python-headless": "py-opencv", "matplotlib": "matplotlib-base"}
 

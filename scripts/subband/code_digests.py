@@ -1,6 +1,8 @@
 """Digests of source code. Snakemake does not notice an edit to a module that a script imports; these do."""
 
+import os
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -9,7 +11,7 @@ from subband.files import PACKAGE, digest, file_digest
 
 _IMPORT = re.compile(r"^\s*from (subband[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 LIBRARIES = ("numpy", "scipy", "pandas", "PyWavelets", "opencv-python-headless", "scikit-learn")
-DECODERS = ("pillow", "imagecodecs", "tifffile", "pydicom", "pylibjpeg-openjpeg")
+DECODERS = ("pillow", "imagecodecs", "tifffile", "pydicom", "pylibjpeg-openjpeg", "nibabel", "simpleitk")
 
 
 @cache
@@ -35,6 +37,17 @@ def library_versions(names: tuple[str, ...] = LIBRARIES + DECODERS) -> dict[str,
     return versions
 
 
+def plugin_code(file: Path) -> list[Path]:
+    """A user's file, with the modules that it imports from beside it or from PYTHONPATH."""
+    from modulefinder import ModuleFinder
+
+    others = [each for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    finder = ModuleFinder([str(file.parent), *others], excludes=["subband"])
+    with suppress(SyntaxError, ImportError):  # it is reported when the file is run
+        finder.run_script(str(file))
+    return [file, *(Path(path) for module in finder.modules.values() if (path := vars(module)["__file__"]))]
+
+
 def _file_of(module: str) -> Path:
     return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
 
@@ -42,7 +55,7 @@ def _file_of(module: str) -> Path:
 @cache
 def _imports(file: Path) -> set[Path]:
     modules = []
-    for package, names in _IMPORT.findall(file.read_text(encoding="utf-8")):
+    for package, names in _IMPORT.findall(file.read_text(encoding="utf-8", errors="replace")):
         modules += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
     return {path for path in map(_file_of, modules) if path.is_file()}
 

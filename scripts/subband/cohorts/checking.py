@@ -1,33 +1,69 @@
 """From listed samples to a cohort that is safe to evaluate."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from subband.cohorts.cohort import Cohort, Finding
-from subband.cohorts.grouping import group
+from subband.cohorts.cohort import AUDIT, FEATURE, FILE, HEADER, Cohort, Finding
+from subband.cohorts.copies import copy_findings, find_copies, firsts
+from subband.cohorts.entries import Listing
+from subband.cohorts.grouping import OVERLAP
 from subband.cohorts.inspection import inspect
-from subband.cohorts.patients import believable_ids
 from subband.errors import refuse
+from subband.files import digest
 from subband.sample import Sample
 
-OVERLAP = "split_overlap"
+
+def check_listing(listing: Listing, threads: int = 1, region_size: int | None = None) -> tuple[Cohort, list[Finding]]:
+    """A cohort in a fixed order, whose groups are its copies.
+
+    Raises InputError with the listing's problems and all that is wrong with the files.
+    """
+    order = sorted(range(len(listing.samples)), key=lambda row: _place(listing.samples[row]))
+    samples = [listing.samples[row] for row in order]
+    if listing.features is not None:
+        refuse(listing.problems)
+        return _of_features(samples, listing.features.iloc[order].reset_index(drop=True))
+    inspections = inspect(samples, listing.problems, threads, region_size, audit=True)
+    pictures, findings = find_copies(samples, [each.fingerprint for each in inspections if each.fingerprint])
+    tags = pd.DataFrame([each.tags for each in inspections], dtype=str).fillna("")
+    cohort = Cohort.of(
+        samples,
+        pictures,
+        [each.facts for each in inspections],
+        content=[each.content for each in inspections],
+        patient_is_folder=listing.patients_from == "folders",
+    )
+    if "InstitutionName" in tags and (cohort.table["site"] == "").all():
+        cohort = Cohort(cohort.table.assign(site=tags["InstitutionName"]))
+    cohort = cohort.joined(HEADER, tags).joined(AUDIT, pd.DataFrame([each.statistics for each in inspections]))
+    _require_one_kind(cohort)
+    return cohort, [*findings, *_about_selections(cohort)]
 
 
-def check_samples(
-    samples: Sequence[Sample], problems: Sequence[str] = (), threads: int = 1
-) -> tuple[Cohort, list[Finding]]:
-    """Check, sort and group. Raises InputError with `problems` and all that is wrong with the files."""
-    ordered = sorted(samples, key=lambda sample: (sample.image, sample.region or (), sample.label))
-    inspections = inspect(ordered, problems, threads, fingerprints=True)
-    header_ids, about_patients = believable_ids(ordered, [found.header_patient for found in inspections])
-    ordered = [replace(each, patient=each.patient or found) for each, found in zip(ordered, header_ids, strict=True)]
-    groups, about_copies = group(ordered, header_ids, [each.fingerprint for each in inspections if each.fingerprint])
-    facts, contents = [found.facts for found in inspections], [found.content for found in inspections]
-    cohort, overlaps = _clear_of_test(Cohort.of(ordered, groups, facts, content=contents))
-    return cohort, about_patients + about_copies + _about_regions(ordered) + overlaps
+def _place(sample: Sample) -> tuple[object, ...]:
+    return sample.image, sample.region or (), sample.label
+
+
+def _of_features(samples: list[Sample], features: pd.DataFrame) -> tuple[Cohort, list[Finding]]:
+    contents = [digest(row.tobytes()) for row in features.to_numpy()]
+    # Rows of a few rounded values are equal by chance.
+    is_telling = features.shape[1] >= 5 and features.nunique().max() > len(features) / 4
+    same = firsts([content if is_telling else None for content in contents])
+    cohort = Cohort.of(samples, same, content=contents, **{FILE + "digest": contents}).joined(FEATURE, features)
+    return cohort, copy_findings(samples, list(range(len(samples))), same, same, {})
+
+
+def _require_one_kind(cohort: Cohort) -> None:
+    images, is_volume = cohort.table["image"], cohort.table[FILE + "slices"] > 1
+    if is_volume.nunique() > 1:
+        refuse(
+            [
+                f"{is_volume.sum()} images are volumes, such as {images[is_volume].iloc[0]}, and {(~is_volume).sum()} are "
+                f"single pictures, such as {images[~is_volume].iloc[0]}. Keep to one kind."
+            ]
+        )
 
 
 def require_classes(cohort: Cohort, findings: Sequence[Finding] = ()) -> None:
@@ -36,7 +72,7 @@ def require_classes(cohort: Cohort, findings: Sequence[Finding] = ()) -> None:
     examples: dict[str, str] = {}
     for sample, number in zip(cohort.samples, cohort.groups, strict=True):
         examples.setdefault(sample.label, sample.image)
-        if sample.split != "test":
+        if sample.split in ("", "train"):
             training[sample.label].add(number)
     problems = []
     if len(examples) < 2:
@@ -62,21 +98,11 @@ def require_classes(cohort: Cohort, findings: Sequence[Finding] = ()) -> None:
     refuse(problems)
 
 
-def _about_regions(samples: list[Sample]) -> list[Finding]:
-    cut = [sample.image for sample in samples if sample.region]
-    whole = [sample.image for sample in samples if not sample.region]
-    detail = f"{len(cut)} images have a region and {len(whole)} have none, which alone may tell the class"
-    return [Finding("partial_regions", whole[0], cut[0], detail)] if cut and whole else []
-
-
-def _clear_of_test(cohort: Cohort) -> tuple[Cohort, list[Finding]]:
-    """Leave out the training images that would give a test image away. The test split stays as given."""
-    table = cohort.table
-    tested = table["group"].map(table[cohort.in_test].groupby("group")["image"].first())
-    overlaps = tested.notna() & ~cohort.in_test
-    detail = "left out of training: its patient, or a copy of it, is in the test split"
-    findings = [
-        Finding(OVERLAP, *pair, detail) for pair in zip(table["image"][overlaps], tested[overlaps], strict=True)
-    ]
-    kept = table[~overlaps].reset_index(drop=True)
-    return Cohort(kept.assign(group=pd.factorize(kept["group"])[0])), findings
+def _about_selections(cohort: Cohort) -> Iterator[Finding]:
+    images, facts, has_region = cohort.table["image"], cohort.with_role(FILE), cohort.table["size"] > 0
+    if has_region.nunique() > 1:
+        detail = f"{has_region.sum()} images have a region and {(~has_region).sum()} have none, which alone may tell the class"
+        yield Finding("partial_regions", images[~has_region].iloc[0], images[has_region].iloc[0], detail)
+    is_full = (facts["mask_width"] > 0) & (facts["selected"] == facts[["width", "height", "slices"]].prod(axis=1))
+    for image in images[is_full]:
+        yield Finding("full_mask", image, "", "the mask covers the whole image")

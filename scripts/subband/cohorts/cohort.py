@@ -1,13 +1,16 @@
 """A checked cohort: a table with a row for each sample, whose columns have roles.
 
-| columns                                    | role                                                     |
-| image, path, mask, x, y, size, donor       | what to read; see `Sample`                               |
-| label, patient, site, split                | as given                                                 |
-| group                                      | rows with one number stay on one side of every split     |
-| content                                    | a digest of all that preparation reads                   |
-| own                                        | the user's sheet stands in for a public data set         |
-| file:<fact>                                | what reading the file showed; see `FileFacts`            |
-| sheet:<header>                             | the sheet's other columns, as text                       |
+| columns                                       | role                                                             |
+| image, path, mask, mask_label, x, y, size, .. | what to read; see `Sample`                                       |
+| label, patient, site, split                   | `patient` is empty if unknown, and `split` may also be LEFT_OUT  |
+| person                                        | the patients, numbered; -1 if unknown                            |
+| group                                         | rows with one number stay on one side of every split             |
+| content                                       | a digest of all that preparation reads                           |
+| own                                           | the user's sheet stands in for a public data set                 |
+| file:<fact>                                   | what reading the file showed; see `FileFacts`                    |
+| audit:<name>                                  | statistics of the border, and of burnt-in marks                  |
+| header:<keyword>, sheet:<header>              | DICOM's fields and the sheet's other columns, as text            |
+| feature:<header>                              | a feature table's columns                                        |
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,28 +26,34 @@ from subband.arrays import Array
 from subband.files import atomic, digest
 from subband.sample import Region, Sample
 
-FILE, SHEET = "file:", "sheet:"
-SAMPLE_FIELDS = ("image", "path", "label", "patient", "mask", "split", "donor", "site")
+FILE, AUDIT, HEADER, SHEET, FEATURE = "file:", "audit:", "header:", "sheet:", "feature:"
+SAMPLE_FIELDS = ("image", "path", "label", "patient", "mask", "mask_label", "split", "donor", "site")
+LEFT_OUT = "left out"
 
 
 class FileFacts(NamedTuple):
     width: int = 0
     height: int = 0
+    slices: int = 0
+    spacing_x: float = 0  # in millimetres; 0 if unknown, as is a picture's z
+    spacing_y: float = 0
+    spacing_z: float = 0
+    channels: int = 0
+    coloured_share: float = 0  # of the pixels, those whose channels differ
     depth: str = ""  # "8-bit", "16-bit", "signed 16-bit", "float", ...
     format: str = ""
     bytes: int = 0
+    digest: str = ""
     scale: str = ""  # images of one scale have intensities that can be compared as they are
-    aspect: float = 1  # width over height
+    units: str = ""
+    level_low: float = 0  # percentiles 0.5, 50 and 99.5, on that scale
+    level_median: float = 0
+    level_high: float = 0
     selected: int = 0  # pixels in the mask and the region; 0 if there is neither
-    # Of the outermost pixels: each side's mean, and then statistics of all four.
-    border_top: float = 0
-    border_bottom: float = 0
-    border_left: float = 0
-    border_right: float = 0
-    border_deviation: float = 0
-    border_median: float = 0
-    border_maximum: float = 0
-    border_darkest_share: float = 0
+    mask_width: int = 0
+    mask_height: int = 0
+    mask_slices: int = 0
+    mask_names: str = "[]"  # in JSON: its values, or the names of its structures
 
 
 OWN_UNITS = "own units"  # the scale of intensities that are no fraction of a full scale
@@ -73,10 +82,24 @@ class Cohort:
             pd.DataFrame(facts or [FileFacts()] * len(samples), columns=FileFacts._fields).add_prefix(FILE),
             pd.DataFrame([dict(each.others) for each in samples], dtype=str).fillna("").add_prefix(SHEET),
         ]
-        return cls(pd.concat(parts, axis=1).assign(**{"group": list(groups), "content": "", "own": False} | columns))
+        defaults = {"group": list(groups), "person": -1, "patient_is_folder": False, "content": "", "own": False}
+        return cls(pd.concat(parts, axis=1).assign(**defaults | columns))
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def joined(self, prefix: str, columns: pd.DataFrame) -> "Cohort":
+        return Cohort(pd.concat([self.table, columns.add_prefix(prefix)], axis=1))
+
+    @cached_property
+    def kept(self) -> "Cohort":
+        """Without the rows that were left out, and so with other row numbers."""
+        return Cohort(self.table[self.table["split"] != LEFT_OUT].reset_index(drop=True))
+
+    @property
+    def is_table(self) -> bool:
+        """Of features, with no images."""
+        return not self.table["path"].iloc[0]
 
     def with_role(self, prefix: str) -> pd.DataFrame:
         """The columns of one role, such as FILE, by their own names."""
@@ -124,6 +147,12 @@ class Cohort:
     def group_count(self) -> int:
         return len(np.unique(self.groups))
 
+    @property
+    def patient_count(self) -> int | None:
+        """None unless every image's patient is known."""
+        people = self.table["person"]
+        return int(people.nunique()) if (people >= 0).all() else None
+
     @cached_property
     def is_own(self) -> bool:
         return bool(self.table["own"].any())
@@ -144,9 +173,11 @@ def load_cohorts(*paths: str | Path) -> dict[str, Cohort]:
     cohorts = {}
     for path in paths:
         numeric = {FILE + name for name, kind in FileFacts.__annotations__.items() if kind is not str}
-        numeric |= {"row", "group", "own", *Region._fields}
-        texts = {name: str for name in pd.read_csv(path, nrows=0) if name not in numeric}
-        table = pd.read_csv(path, dtype=texts, keep_default_na=False)
+        numeric |= {"row", "group", "person", "patient_is_folder", "own", *Region._fields}
+        header = pd.read_csv(path, nrows=0).columns
+        measured = header[header.str.startswith((AUDIT, FEATURE))]
+        texts = dict.fromkeys(header.difference([*numeric, *measured]), str)
+        table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values={name: [""] for name in measured})
         for name, rows in table.groupby("cohort", sort=False):
             cohorts[str(name)] = Cohort(rows.drop(columns=["cohort", "row"]).reset_index(drop=True))
     return cohorts

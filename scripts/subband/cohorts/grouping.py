@@ -1,76 +1,67 @@
-"""Which samples must stay on one side of every split, and the findings that say why."""
+"""Give a cohort its patients and groups, and keep its test split clear of them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from subband.cohorts.cohort import Finding
-from subband.images.fingerprint import Fingerprint
-from subband.images.similarity import near_duplicates
-from subband.sample import Sample
+from subband.arrays import Array
+from subband.cohorts.cohort import HEADER, LEFT_OUT, SHEET, Cohort, Finding
+from subband.patients.finding import find_patients
+from subband.patients.lookalikes import close_to
+from subband.patients.weighing import union
 
-Link = tuple[int, int]
-
-
-def group(
-    samples: Sequence[Sample], header_ids: Sequence[str], fingerprints: Sequence[Fingerprint]
-) -> tuple[list[int], list[Finding]]:
-    """Group numbers by first appearance. Patients, files and copies are joined transitively."""
-    same_file = _firsts([sample.path for sample in samples])
-    # A blank slice looks the same in every patient, and would chain them all together.
-    same_pixels = _firsts([None if mark.flat else mark.pixels for mark in fingerprints])
-    distinct = [index for index, first in enumerate(same_pixels) if index == first]
-    near = [(distinct[a], distinct[b]) for a, b in near_duplicates([fingerprints[i] for i in distinct])]
-    pictures = _clusters(len(samples), [*enumerate(same_file), *enumerate(same_pixels), *near])
-    same_patient = _firsts([sample.patient or None for sample in samples])
-    # Folders below a class may be series or views, and not patients: the header knows better.
-    same_header = _firsts([header_id or None for header_id in header_ids])
-    firsts = _clusters(len(samples), [*enumerate(pictures), *enumerate(same_patient), *enumerate(same_header)])
-    findings = _copy_findings(samples, same_file, same_pixels, pictures)
-    findings += [
-        Finding("flat", samples[index].image, "", "every pixel has the same value")
-        for index in dict.fromkeys(same_file)
-        if fingerprints[index].flat
-    ]
-    return pd.factorize(np.array(firsts))[0].tolist(), findings
+OVERLAP = "split_overlap"
 
 
-def _firsts(keys: Sequence[Hashable]) -> list[int]:
-    """For each key, the index where it first occurs. None is unlike every key, itself included."""
-    seen: dict[Hashable, int] = {}
-    return [index if key is None else seen.setdefault(key, index) for index, key in enumerate(keys)]
+class Grouped(NamedTuple):
+    cohort: Cohort
+    used: list[str]  # a phrase for each trace of the patients that counted
+    findings: list[Finding]
 
 
-def _clusters(count: int, links: Iterable[Link]) -> list[int]:
-    """For each index, the lowest one that links lead to."""
-    ends = np.array(list(links), int).reshape(-1, 2).T
-    components = connected_components(coo_array((np.ones(ends.shape[1], bool), ends), (count, count)), directed=False)[
-        1
-    ]
-    return _firsts(components.tolist())
+def grouped(cohort: Cohort, likeness: Array | None = None) -> Grouped:
+    """From a cohort whose groups are its copies. Without `likeness`, only ids that say what they are count."""
+    table = cohort.table
+    traces = pd.concat([cohort.with_role(SHEET), cohort.with_role(HEADER)], axis=1)
+    traces = traces.loc[:, ~traces.columns.duplicated() & (traces != "").any().to_numpy()]
+    ids, in_folder = table["patient"], table["patient_is_folder"]
+    found = find_patients(
+        table["image"],
+        traces,
+        ids.mask(in_folder, ""),
+        table["label"],
+        cohort.groups,
+        likeness,
+        ids.where(in_folder, ""),
+    )
+    people = np.full(len(table), -1) if found.patients is None else found.patients
+    findings = [Finding("patient_id", *doubt) for doubt in found.doubts]
+    if found.used and (folder_is_no_patient := in_folder & (people < 0)).any():
+        ids = ids.mask(folder_is_no_patient, "")
+    table = table.assign(person=people, patient=_names(ids, table.get(HEADER + "PatientID", ""), people))
+    tied = _tied_to_test(cohort, people, found.groups, likeness)
+    detail = "left out of training: its patient, a copy or a close look-alike is in the test split"
+    findings += [Finding(OVERLAP, table["image"][row], table["image"][other], detail) for row, other in tied.items()]
+    table["split"] = table["split"].mask(table.index.isin(tied.index), LEFT_OUT)
+    # Distant look-alikes of a test image may train, as a group of their own.
+    table["group"] = pd.factorize(2 * found.groups + cohort.in_test)[0]
+    return Grouped(Cohort(table), found.used, findings)
 
 
-def _copy_findings(
-    samples: Sequence[Sample], same_file: list[int], same_pixels: list[int], pictures: list[int]
-) -> list[Finding]:
-    """One finding for each file that copies an earlier one, and another if their labels differ."""
-    labels: dict[int, set[str]] = {}
-    for sample, file in zip(samples, same_file, strict=True):
-        labels.setdefault(file, set()).add(sample.label)
-    findings = []
-    for file in labels:
-        first, twin, image = pictures[file], same_pixels[file], samples[file].image
-        if twin != file:
-            findings.append(Finding("duplicate", image, samples[twin].image, "the same pixels"))
-        elif first != file:
-            one_patient = samples[file].patient and samples[file].patient == samples[first].patient
-            cause = "a neighbouring frame of the same patient" if one_patient else "recompressed"
-            detail = f"nearly the same picture: perhaps resized, or {cause}"
-            findings.append(Finding("near_duplicate", image, samples[first].image, detail))
-        if labels[file].isdisjoint(labels[first]):
-            detail = f"labelled {samples[file].label}, but its copy is labelled {samples[first].label}"
-            findings.append(Finding("conflicting_labels", image, samples[first].image, detail))
-    return findings
+def _names(ids: pd.Series, header_ids: pd.Series | str, people: Array) -> pd.Series:
+    """The user's own id where it names that one person; else a number; and nothing where the person is unknown."""
+    names = ids.where(ids != "", header_ids)
+    is_exact = (names != "") & (names.groupby(people).transform("nunique") == 1)
+    is_exact &= pd.Series(people).groupby(names).transform("nunique") == 1
+    return names.where(is_exact, [f"person {number + 1}" for number in people]).where(people >= 0, "")
+
+
+def _tied_to_test(cohort: Cohort, people: Array, groups: Array, likeness: Array | None) -> pd.Series:
+    """For each training row that would give a test image away, that image's row."""
+    rows, is_test = pd.Series(np.arange(len(cohort))), cohort.in_test
+    sure = union(np.where(people >= 0, people, len(cohort) + rows), cohort.groups)
+    if likeness is not None and is_test.any() and (people < 0).any():
+        sure = union(sure, close_to(likeness, groups, people < 0, cohort.labels))
+    tied = pd.Series(sure).map(rows[is_test].groupby(sure[is_test]).first())
+    return tied[~is_test].dropna().astype(int)

@@ -1,7 +1,8 @@
 """Decode each file once, check it with its masks and regions, and keep only what is small."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,28 +10,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subband.arrays import Image
+from subband.arrays import Array, Image
 from subband.cohorts.cohort import OWN_UNITS, FileFacts
+from subband.cohorts.marks import PLACES, find_marks, marks_by_place
 from subband.errors import InputError, refuse
-from subband.files import file_digest
 from subband.images.decoding import decode, with_mask
-from subband.images.fingerprint import Fingerprint, fingerprint
-from subband.images.preparation import content_digest, square
+from subband.images.parts import files_of
+from subband.images.preparation import bounding_box, content_digest, files_digest, region_of, square
 from subband.images.scan import Scan
+from subband.patients.fingerprint import Fingerprint, fingerprint
 from subband.sample import Sample
 
 BORDER = 0.03  # of each side
+MOST_LEVELS = 20_000  # from which an image's percentiles are taken
 
 
 class Inspection(NamedTuple):
     content: str
     facts: FileFacts
-    header_patient: str
+    tags: Mapping[str, str]
+    # Only for an audit:
+    statistics: dict[str, float]  # of the border and of burnt-in marks
     fingerprint: Fingerprint | None
 
 
 def inspect(
-    samples: Sequence[Sample], problems: Sequence[str] = (), threads: int = 1, *, fingerprints: bool = False
+    samples: Sequence[Sample],
+    problems: Sequence[str] = (),
+    threads: int = 1,
+    region_size: int | None = None,
+    *,
+    audit: bool = False,
 ) -> list[Inspection]:
     """In the samples' order. Raises InputError with `problems` and all that is wrong with the files."""
     by_file = defaultdict(list)
@@ -39,49 +49,93 @@ def inspect(
     inspections: dict[Sample, Inspection] = {}
     problems = list(problems)
     with ThreadPoolExecutor(threads) as pool:
-        for found, faults in pool.map(partial(_inspect_file, fingerprints=fingerprints), by_file.values()):
+        for found, faults in pool.map(partial(_inspect_file, region_size=region_size, audit=audit), by_file.values()):
             inspections |= found
             problems += faults
     refuse(list(dict.fromkeys(problems)))
     return [inspections[sample] for sample in samples]
 
 
-def _border_statistics(grey: Image) -> list[float]:
-    rows, columns = (max(1, round(BORDER * extent)) for extent in grey.shape)
-    strips = (grey[:rows], grey[-rows:], grey[:, :columns], grey[:, -columns:])
-    frame = np.concatenate([strip.ravel() for strip in strips], dtype=np.float64)
-    means = [strip.mean(dtype=np.float64) for strip in strips]
-    return list(map(float, (*means, frame.std(), np.median(frame), frame.max(), np.mean(frame == frame.min()))))
-
-
-def _inspect_file(samples: list[Sample], fingerprints: bool) -> tuple[dict[Sample, Inspection], list[str]]:
+def _inspect_file(
+    samples: list[Sample], region_size: int | None, audit: bool
+) -> tuple[dict[Sample, Inspection], list[str]]:
     """`samples` all have the same path."""
-    path = samples[0].path
     try:
-        scan = decode(path)
+        scan = decode(samples[0].path)
     except InputError as error:
         return {}, [str(error)]
-    grey, header = scan.grey(), scan.header
-    scale = OWN_UNITS if scan.full_scale == 1 else header.depth
-    (height, width), size = grey.shape, Path(path).stat().st_size
-    stored = (width, height, header.depth, header.format, size, scale, width / height)
-    facts = FileFacts._make([*stored, 0, *_border_statistics(grey)])
-    image_digest, mark = file_digest(path), fingerprint(grey) if fingerprints else None
+    facts = _file_facts(scan, samples[0].path)
+    # A volume's edges are where it was cut, and nothing is drawn onto it.
+    is_shown = audit and not scan.is_volume
+    border, marks = (_border_statistics(scan.grey()), find_marks(scan)) if is_shown else ({}, None)
+    mark = fingerprint(_overview(scan)) if audit else None
     inspections, problems = {}, []
     for sample in samples:
         try:
-            own = facts._replace(selected=_selected_pixels(sample, scan))
+            own, seen = _selection(sample, scan, facts, region_size)
         except InputError as error:
             problems.append(str(error))
             continue
-        patient = header.tags.get("PatientID", "")
-        inspections[sample] = Inspection(content_digest(sample, image_digest), own, patient, mark)
+        statistics = border | ({} if marks is None else _mark_statistics(marks, seen, scan))
+        inspections[sample] = Inspection(content_digest(sample, facts.digest), own, scan.header.tags, statistics, mark)
     return inspections, problems
 
 
-def _selected_pixels(sample: Sample, scan: Scan) -> int:
-    """Also checks the mask and the region."""
-    region, (_, height, width) = sample.region, scan.shape
+def _file_facts(scan: Scan, path: str) -> FileFacts:
+    header, (slices, height, width) = scan.header, scan.shape
+    stride = max(1, round((slices * height * width / MOST_LEVELS) ** (1 / (2 + scan.is_volume))))
+    thinned = scan.values[:, ::stride, ::stride, ::stride].astype(np.float32) / scan.full_scale
+    low, median, high = np.percentile(thinned, (0.5, 50, 99.5)).tolist()
+    spacing = scan.spacing or (0, 0, 0)
+    return FileFacts(
+        width=width,
+        height=height,
+        slices=slices,
+        spacing_x=spacing[2],
+        spacing_y=spacing[1],
+        spacing_z=spacing[0] * scan.is_volume,
+        channels=len(scan.channels),
+        coloured_share=float(np.mean(np.ptp(thinned, axis=0) > 0.02 * (high - low))),
+        depth=header.depth,
+        format=header.format,
+        bytes=sum(Path(file).stat().st_size for file in files_of(path)),
+        digest=files_digest(path),
+        scale=OWN_UNITS if scan.full_scale == 1 else header.depth,
+        units=scan.units,
+        level_low=low,
+        level_median=median,
+        level_high=high,
+    )
+
+
+def _overview(scan: Scan) -> Image:
+    """What copies are told by. A volume's mean over its slices survives their reversal."""
+    return scan.values[0].mean(axis=0, dtype=np.float32) if scan.is_volume else scan.grey()
+
+
+def _border_statistics(grey: Image) -> dict[str, float]:
+    rows, columns = (max(1, round(BORDER * extent)) for extent in grey.shape)
+    strips = {"top": grey[:rows], "bottom": grey[-rows:], "left": grey[:, :columns], "right": grey[:, -columns:]}
+    frame = np.concatenate([strip.ravel() for strip in strips.values()], dtype=np.float64)
+    found = {side: strip.mean(dtype=np.float64) for side, strip in strips.items()}
+    found |= {"deviation": frame.std(), "median": np.median(frame), "maximum": frame.max()}
+    found["darkest_share"] = np.mean(frame == frame.min())
+    return {f"border_{name}": float(value) for name, value in found.items()}
+
+
+def _mark_statistics(marks: Array, seen: tuple[slice, ...], scan: Scan) -> dict[str, float]:
+    """Of the marks that the methods can see."""
+    factor = marks.shape[0] / scan.shape[1]
+    rows, columns = (slice(int(side.start * factor), int(side.stop * factor) + 1) for side in seen)
+    shares = marks_by_place(marks, (rows, columns))
+    return {"marks_anywhere": sum(shares)} | {f"marks_{at}": share for at, share in zip(PLACES, shares, strict=True)}
+
+
+def _selection(
+    sample: Sample, scan: Scan, facts: FileFacts, region_size: int | None
+) -> tuple[FileFacts, tuple[slice, ...]]:
+    """Checks the mask and the region. Gives their facts, and the rows and columns that the methods can see."""
+    region, (_, height, width) = region_of(scan, sample, region_size), scan.shape
     if region and not (0 <= region.x < width and 0 <= region.y < height):
         raise InputError(
             f"{sample.image}: the region's centre ({region.x}, {region.y}) is outside the image of "
@@ -89,9 +143,23 @@ def _selected_pixels(sample: Sample, scan: Scan) -> int:
         )
     if sample.donor and not Path(sample.donor).is_file():
         decode(sample.donor)  # raises the usual message
-    inside = with_mask(scan, sample.mask, sample.image).mask if sample.mask else None
-    if inside is None:
-        return min(region.size, width) * min(region.size, height) if region else 0
-    if region and not (inside := inside[square(region, (height, width))]).any():
+    box = square(region, (height, width)) if region else np.s_[:, 0:height, 0:width]
+    if not sample.mask:
+        return facts._replace(selected=scan.values[0][box].size if region else 0), box[1:]
+    masked = with_mask(scan, sample.mask, sample.image, sample.mask_label)
+    assert masked.mask is not None
+    if not (selected := int(np.count_nonzero(masked.mask[box]))):
         raise InputError(f"{sample.mask}: the mask is empty in the region of {sample.image}. Correct either.")
-    return int(np.count_nonzero(inside))
+    _, rows, columns = extent = bounding_box(masked.mask)
+    depth, down, across = (int(side.stop - side.start) for side in extent)
+    own = facts._replace(
+        selected=selected,
+        mask_width=across,
+        mask_height=down,
+        mask_slices=depth,
+        mask_names=json.dumps(masked.mask_names),
+    )
+    around = (
+        slice(max(0, side.start - size // 2), side.stop + size // 2) for side, size in ((rows, down), (columns, across))
+    )
+    return own, box[1:] if region else tuple(around)

@@ -12,7 +12,7 @@ from subband.features.registry import configured, find
 from subband.papers.declaration import OWN, Planner, preparation
 from subband.settings import Settings
 from subband.step import Step, step
-from subband.studies.study import default_methods, pipeline_of
+from subband.studies.study import pipeline_of
 
 DESIGN, UNTOUCHED, UNSCORED = "design", "untouched", "unranked"
 
@@ -104,7 +104,7 @@ class Comparison:
 
 def compared_methods(config: Mapping[str, Any]) -> tuple[tuple[Step, ...], ...]:
     """An optional method that is installed and configured comes in alone, and joined to `texture`."""
-    (ours,), *others = default_methods()
+    ours, others = step("texture"), [(step(name),) for name in (*PAPERS_CLASSIFIERS, "histogram")]
     usable = [name for name in METHODS if find(name).is_optional and not why_left_out(name, config)]
     optional = [configured(name, config) for name in usable]
     return (ours,), *(joined for each in optional for joined in ((each,), (ours, each))), *others

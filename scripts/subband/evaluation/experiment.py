@@ -92,6 +92,7 @@ class Pipeline:
     reduction: Step | None = None
     scaled: bool = True
     balanced: bool = False
+    imputed: bool = False  # missing values are filled in first; not together with a reduction
 
     @property
     def method(self) -> str:
@@ -104,7 +105,12 @@ class Pipeline:
     @property
     def steps(self) -> tuple[Step, ...]:
         classifier = step(self.classifier.name, **self.classifier.parameters, balanced=self.balanced)
-        return (*filter(None, [self.reduction]), *[step("standardise")] * self.scaled, classifier)
+        return (
+            *filter(None, [self.reduction]),
+            *[step("impute")] * self.imputed,
+            *[step("standardise")] * self.scaled,
+            classifier,
+        )
 
 
 MAJORITY = Pipeline((TableColumns("majority"),), step("majority"), scaled=False)
@@ -166,6 +172,7 @@ class Plan:
     experiments: tuple[Experiment, ...]
     seed: int
     timed: tuple[Extraction, ...] = ()
+    also_extracted: tuple[Extraction, ...] = ()  # of all the images that the experiments use
 
     @cached_property
     def designs(self) -> list[Design]:
@@ -183,6 +190,8 @@ class Plan:
             task = experiment.design.task
             for source in experiment.pipeline.image_features:
                 needed[Extraction(task.cohort, source)].update(task.class_of)
+        for extraction in self.also_extracted:
+            needed[extraction].update(label for design in self.designs for label in design.task.class_of)
         return dict(needed)
 
     def as_far_as(self, cohorts: Mapping[str, Cohort], lacking: Collection[str] = ()) -> "Plan":

@@ -4,7 +4,7 @@ Any process may read or write at any time, and the folder may be deleted: what i
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from subband.arrays import Array, Vector
-from subband.code_digests import code_digest, library_versions
+from subband.code_digests import code_digest, library_versions, plugin_code
 from subband.errors import InputError
-from subband.features.registry import extract, find
+from subband.features.registry import find
 from subband.features.sources import ImageFeatures
-from subband.files import atomic, digest, file_digest
-from subband.images.preparation import content_digest, prepare, read_sample
+from subband.files import atomic, digest
+from subband.images.preparation import content_digest, files_digest, prepare, read_sample
 from subband.sample import Sample
 from subband.step import plugin_file
 
@@ -25,7 +25,10 @@ from subband.step import plugin_file
 def code_of(source: ImageFeatures) -> str:
     """A digest of the code and the libraries that compute these features."""
     name, cleanup = source.method.name, source.preparation.cleanup
-    code = ["subband.features.registry", plugin_file(name) or f"subband.features.{name}"]
+    code = [
+        "subband.features.sources",
+        *(plugin_code(file) if (file := plugin_file(name)) else [f"subband.features.{name}"]),
+    ]
     libraries = library_versions(find(name).takes.libraries)
     return digest(code_digest(*code, *[cleanup.partition(":")[0]] * bool(cleanup)), libraries)
 
@@ -37,14 +40,14 @@ def cache_key(source: ImageFeatures) -> str:
     return f"{source.name}-{digest(source.preparation, source.method.settings, revision, code_of(source))}"
 
 
-def compute(sample: Sample, sources: Iterable[ImageFeatures]) -> list[Vector]:
+def compute(sample: Sample, sources: Sequence[ImageFeatures]) -> list[Vector]:
     """Decode the image once, and prepare it once for each run of sources with the same preparation."""
-    scan, vectors = read_sample(sample), []
+    scan, vectors = read_sample(sample, sources[0].preparation.corrected), []
     for preparation, sharing in groupby(sources, key=lambda source: source.preparation):
         prepared = prepare(scan, sample, preparation)
         for source in sharing:
             try:
-                vectors.append(extract(source.method.name, prepared, **source.method.parameters))
+                vectors.append(source.extract(prepared))
             except InputError as error:
                 raise InputError(f"{sample.path}: {error}") from error
     return vectors
@@ -84,7 +87,7 @@ class FeatureCache:
     def _add(self, sample: Sample, content: str, sources: Sequence[ImageFeatures]) -> list[Vector]:
         vectors = compute(sample, sources)
         # Otherwise the new picture's features would be served under the old one's name for ever.
-        if content_digest(sample, file_digest(sample.path)) != content:
+        if content_digest(sample, files_digest(sample.path)) != content:
             raise InputError(f"{sample.path} changed during the run. Run the same command again.")
         for source, vector in zip(sources, vectors, strict=True):
             values = vector.astype("<f4", copy=False).tobytes()

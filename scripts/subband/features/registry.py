@@ -13,6 +13,7 @@ It is named as `file.py:function`, or passed as it is.
 """
 
 import runpy
+import sys
 from collections.abc import Callable, Mapping
 from functools import cache, wraps
 from importlib import import_module
@@ -62,7 +63,14 @@ def _lifted(method: Method, scan: Scan, parameters: Mapping[str, Any]) -> Any:
         slices = (cropped(scan, np.s_[z : z + 1, :, :]) for z in range(scan.shape[0]))
         return np.mean([_lifted(method, each, parameters) for each in slices], axis=0)
     values = method.describe(scan if takes.scans else np.ascontiguousarray(scan.values[0, 0]), **parameters)
-    return list(values.values()) if isinstance(values, Mapping) else values
+    if not isinstance(values, Mapping):
+        return values
+    by_name, names = {str(key): value for key, value in values.items()}, method.names(**parameters)
+    if odd := sorted(by_name.keys() ^ set(names)):
+        raise InputError(
+            f"the feature method gives {odd[0]!r} for some images only: it must give the same keys for all"
+        )
+    return [by_name[name] for name in names]
 
 
 @cache
@@ -100,7 +108,11 @@ def find(method: str | Callable[..., Any]) -> Method:
         raise InputError(f"unknown feature method {method!r}: use {', '.join(METHODS)}, or file.py:function")
     if not file.is_file():
         raise InputError(f"{file}: no such file, so the feature method {function!r} cannot be loaded")
-    defined = runpy.run_path(str(file))
+    sys.path.append(str(file.parent.absolute()))  # as for a script, so that it can import what lies beside it
+    try:
+        defined = runpy.run_path(str(file))
+    except Exception as error:
+        raise InputError(f"{file} cannot be loaded: {type(error).__name__}: {error}") from error
     if not callable(defined.get(function)):
         raise InputError(f"{file} defines no function {function!r}")
     return _users_method(_with_plain_errors(defined[function], file))
@@ -131,8 +143,12 @@ def _with_plain_errors(function: Callable[..., Any], file: Path) -> Callable[...
 
 
 def _users_method(function: Callable[..., Any]) -> Method:
+    known: dict[str, list[str]] = {}
+
     def names(**parameters: Any) -> list[str]:
-        values = function(probe_image(), **parameters)
-        return [str(key) for key in (values if isinstance(values, Mapping) else range(len(values)))]
+        if (asked := repr(parameters)) not in known:
+            values = function(probe_image(), **parameters)
+            known[asked] = [str(key) for key in (values if isinstance(values, Mapping) else range(len(values)))]
+        return known[asked]
 
     return Method(function, names, f"a user-supplied method ({getattr(function, '__name__', 'unnamed')})")

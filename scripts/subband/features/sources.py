@@ -1,14 +1,20 @@
 """Where a pipeline's columns come from: the images, or the cohort's own table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from subband.cohorts.cohort import Cohort
-from subband.features.registry import feature_names
-from subband.images.preparation import Preparation
-from subband.step import Step
+from subband.arrays import Array, Image, Vector
+from subband.cohorts.cohort import SHEET, Cohort
+from subband.cohorts.entries import known
+from subband.features.registry import extract, feature_names
+from subband.images.preparation import Preparation, prepare, read_sample
+from subband.images.scan import Scan
+from subband.step import Step, plugin_file
+
+MOST_VALUES = 40  # of a column of text, the commonest
 
 
 @dataclass(frozen=True)
@@ -17,13 +23,28 @@ class ImageFeatures:
 
     method: Step
     preparation: Preparation
+    by_key: bool = True  # models of format 1 took a user's dict in its own order
 
     @property
     def name(self) -> str:
         return self.method.short_name
 
     def column_names(self, cohort: Cohort) -> list[str]:
-        return [f"{self.name}_{name}" for name in feature_names(self.method.name, **self.method.parameters)]
+        """As they are for this cohort's scans."""
+        sample, name = cohort.samples[0], self.method.name
+        like = prepare(read_sample(sample), sample, self.preparation)
+        names = feature_names(name, like, **self.method.parameters)
+        return [f"{self.name}_{each}" for each in np.array(names)[self._order]]
+
+    def extract(self, prepared: Scan | Image) -> Vector:
+        return extract(self.method.name, prepared, **self.method.parameters)[self._order]
+
+    @cached_property
+    def _order(self) -> Array | slice:
+        """A user's dict may have another order in every process, so its values go by their keys."""
+        if not (self.by_key and plugin_file(self.method.name)):
+            return np.s_[:]
+        return np.argsort([name.zfill(12) if name.isdigit() else name for name in feature_names(self.method.name)])
 
 
 @dataclass(frozen=True)
@@ -40,7 +61,24 @@ class TableColumns:
     def frame(self, cohort: Cohort) -> pd.DataFrame:
         names = [*self.columns, *(name for name in cohort.table if self.prefix and name.startswith(self.prefix))]
         chosen = cohort.table[names] if names else pd.DataFrame({"constant": np.zeros(len(cohort))})
-        return pd.get_dummies(chosen).astype(np.float32)
+        texts = chosen.select_dtypes(exclude=["number", "bool"])
+        parts = [chosen.drop(columns=texts.columns), *(_encoded(cells) for _, cells in texts.items())]
+        return pd.concat(parts, axis=1).astype(np.float32)
+
+
+def as_numbers(cells: pd.Series) -> pd.Series | None:
+    """A column of text as numbers, with NaN for the rest; None unless four in five of its known cells are numbers."""
+    numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+    numbers = numbers.where(numbers.abs() < 1e30)
+    unknown = cells.isin([text for text in cells[numbers.isna()].unique() if not known(text)])
+    return numbers if numbers.notna().any() and numbers.notna()[~unknown].mean() >= 0.8 else None
+
+
+def _encoded(cells: pd.Series) -> pd.DataFrame:
+    numbers, values = as_numbers(cells), cells.value_counts().sort_index().nlargest(MOST_VALUES).index
+    if numbers is not None and cells.nunique() > 12 and str(cells.name).startswith(SHEET):
+        return pd.DataFrame({cells.name: numbers, f"{cells.name} is missing": numbers.isna()})
+    return pd.DataFrame({f"{cells.name} is {value}": cells == value for value in values})
 
 
 FeatureSource = ImageFeatures | TableColumns

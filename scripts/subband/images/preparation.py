@@ -10,6 +10,8 @@ import numpy as np
 from subband.arrays import Array, Image
 from subband.files import digest, file_digest
 from subband.images.decoding import read_scan
+from subband.images.geometry import square_pixels
+from subband.images.parts import files_of
 from subband.images.scan import GREY, Scan
 from subband.sample import Region, Sample
 from subband.transforms.resampling import resampled
@@ -28,6 +30,8 @@ class Preparation:
     region_size: int | None = None
     resize: tuple[int, int] | None = None  # (width, height)
     gain: float = 1.0
+    # Models of format 1 learnt from pixels that were not corrected for padding, inversion and proportions.
+    corrected: bool = True
 
     def __post_init__(self) -> None:
         # Cache keys are made from the repr, so equal values, such as 1 and 1.0, must be spelt alike.
@@ -36,13 +40,20 @@ class Preparation:
             object.__setattr__(self, "window", tuple(map(float, self.window)))
 
 
-def read_sample(sample: Sample) -> Scan:
-    return read_scan(sample.path, sample.mask or None)
+def read_sample(sample: Sample, corrected: bool = True) -> Scan:
+    return read_scan(sample.path, sample.mask or None, sample.mask_label, corrected=corrected)
+
+
+def files_digest(path: str) -> str:
+    """Of a file's bytes, or of all the files that make up one scan."""
+    digests = [file_digest(file) for file in files_of(path)]
+    return digests[0] if len(digests) == 1 else digest(digests)
 
 
 def content_digest(sample: Sample, image_digest: str) -> str:
     """Of all that preparation reads: the bytes of image, mask and donor, and the region."""
-    return digest(image_digest, *(path and file_digest(path) for path in (sample.mask, sample.donor)), sample.region)
+    mask, donor = (path and files_digest(path) for path in (sample.mask, sample.donor))
+    return digest(image_digest, mask + sample.mask_label, donor, sample.region)
 
 
 def prepare(original: Scan, sample: Sample, preparation: Preparation) -> Scan:
@@ -50,8 +61,10 @@ def prepare(original: Scan, sample: Sample, preparation: Preparation) -> Scan:
     if preparation.cleanup:
         cleaned = resolve_name(preparation.cleanup)(scan.values[0, 0], original, sample)
         scan = replace(scan, values=cleaned[None, None])
-    if region := _region(scan, sample, preparation.region_size):
+    if region := region_of(scan, sample, preparation.region_size):
         scan = cropped(scan, square(region, scan.shape[1:]))
+    if preparation.corrected:
+        scan = square_pixels(scan)
     if scan.mask is not None:
         scan = filled(scan)
     if preparation.resize:
@@ -79,8 +92,8 @@ def scaled(scan: Scan, window: tuple[float, float] | Literal["image"] | None = N
 
 def cropped(scan: Scan, box: tuple[slice, slice, slice]) -> Scan:
     offset = np.multiply([side.start or 0 for side in box], scan.spacing or 1) @ np.array(scan.directions)
-    mask = None if scan.mask is None else scan.mask[box]
-    return replace(scan, values=scan.values[:, *box], mask=mask, origin=tuple(offset + scan.origin))
+    mask, labels = (None if each is None else each[box] for each in (scan.mask, scan.labels))
+    return replace(scan, values=scan.values[:, *box], mask=mask, labels=labels, origin=tuple(offset + scan.origin))
 
 
 def filled(scan: Scan) -> Scan:
@@ -89,7 +102,7 @@ def filled(scan: Scan) -> Scan:
     scan = cropped(scan, bounding_box(scan.mask))
     assert scan.mask is not None
     values = np.stack([np.where(scan.mask, channel, channel[scan.mask].mean()) for channel in scan.values])
-    return replace(scan, values=values, mask=None)
+    return replace(scan, values=values, mask=None, labels=None)
 
 
 def resized(scan: Scan, width: int, height: int) -> Scan:
@@ -121,7 +134,7 @@ def windowed(levels: Array, low: float, high: float) -> Array:
     return np.clip((levels - low) / ((high - low) or 1), 0, 1)
 
 
-def _region(scan: Scan, sample: Sample, size: int | None) -> Region | None:
+def region_of(scan: Scan, sample: Sample, size: int | None) -> Region | None:
     if size is None:
         return sample.region
     x, y = sample.region[:2] if sample.region else (scan.shape[2] // 2, scan.shape[1] // 2)

@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from subband.models.classifiers import ClassCore, EqualPriors, KernelSVM
 from subband.models.discriminant_power import DiscriminantPower
 from subband.models.intensity_bins import IntensityBins
-from subband.models.standardiser import Standardiser
+from subband.models.standardiser import MeanImputer, Standardiser
 from subband.step import Step
 
 
@@ -42,6 +42,7 @@ def _forest(problem: Problem) -> Any:
 
 
 TRANSFORMERS: dict[str, Callable[..., Any]] = {
+    "impute": lambda problem: MeanImputer(),
     "standardise": lambda problem: Standardiser(),
     "discriminant_power": lambda problem, count: DiscriminantPower(count),
     "pca": lambda problem, components: PCA(

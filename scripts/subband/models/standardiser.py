@@ -1,4 +1,4 @@
-"""Zero mean and unit variance per column."""
+"""Columns without gaps, and with zero mean and unit variance."""
 
 from typing import Self
 
@@ -23,3 +23,14 @@ class Standardiser(TransformerMixin, BaseEstimator):
     def transform(self, X: Array) -> Array:
         centred = X - self.mean_
         return np.divide(centred, self.scale_, out=centred)
+
+
+class MeanImputer(TransformerMixin, BaseEstimator):
+    """Fills each missing value with its column's mean over the training rows. SimpleImputer cannot be saved safely."""
+
+    def fit(self, X: Array, y: object = None) -> Self:
+        self.mean_ = (np.nansum(X, axis=0, dtype=np.float64) / (~np.isnan(X)).sum(axis=0).clip(1)).astype(X.dtype)
+        return self
+
+    def transform(self, X: Array) -> Array:
+        return np.where(np.isnan(X), self.mean_, X)

@@ -17,8 +17,9 @@ from subband.features.sources import TableColumns
 from subband.sample import Sample
 from subband.settings import Settings
 from subband.step import step
+from subband.studies.options import Study
 from subband.studies.scoring import StudyScores
-from subband.studies.study import Study, StudyAnalysis
+from subband.studies.study import StudyAnalysis
 from subband.validation.cases import Case
 
 # Each method's number of features, and the distance between the class means in them, in standard deviations.
@@ -58,7 +59,7 @@ def _one_cohort(case: Case, settings: Settings, rng: Generator) -> dict[str, flo
         for classifier in ("logistic", "svm")
     ]
     analysis = StudyAnalysis(Study("simulated", Path(), audit=False), settings)
-    plan = analysis.plan_of(pipelines, sorted(set(map(str, labels))), len(labels), can_inflate=False)
+    plan = analysis.plan_of(pipelines, sorted(set(map(str, labels))), len(labels))
     scores = StudyScores(plan, evaluate(plan.plan, table))
     tally = scores.results.tally(scores.winner)
     headline = against_chance(scores.best(plan.candidates), tally)

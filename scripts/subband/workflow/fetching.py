@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from subband.cohorts.cohort import Cohort
+from subband.cohorts.entries import Listing
 from subband.cohorts.listing import list_samples, listing_digest
 from subband.datasets.registry import dataset, load
 from subband.errors import Unavailable
@@ -27,7 +28,8 @@ class Availability:
 
 
 def fetch_dataset(folder: Path, offline: bool, mirror: str, tables: Path) -> tuple[Availability, dict[str, Cohort]]:
-    from subband.cohorts.checking import check_samples  # the Snakefile imports this module, and needs no SciPy
+    from subband.cohorts.checking import check_listing  # the Snakefile imports this module, and needs no SciPy
+    from subband.cohorts.grouping import grouped
 
     name = folder.name
     try:
@@ -36,7 +38,9 @@ def fetch_dataset(folder: Path, offline: bool, mirror: str, tables: Path) -> tup
         remedy = f"{dataset(name).by_hand}\n  The folder is {folder}"
         return Availability(name, dataset_state(folder), str(error), remedy), {}
     availability = Availability(name, dataset_state(folder))
-    tables_of = {cohort: check_samples(samples)[0].table for cohort, samples in listed.items() if samples}
+    tables_of = {
+        name: grouped(check_listing(Listing(each))[0]).cohort.kept.table for name, each in listed.items() if each
+    }
     return availability, {cohort: Cohort(table.assign(own=own)) for cohort, table in tables_of.items()}
 
 

@@ -9,7 +9,8 @@ from typing import Any
 from subband.errors import InputError
 from subband.files import PACKAGE, WORKFLOW
 from subband.settings import Settings, check_config
-from subband.studies.study import Study, StudyAnalysis, read_study
+from subband.studies.options import Study, read_study
+from subband.studies.study import StudyAnalysis
 from subband.workers import tune_workers
 from subband.workflow.failures import MARK
 from subband.workflow.progress import CHANNEL, Reporter

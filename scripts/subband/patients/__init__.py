@@ -1,0 +1,1 @@
+"""Which images belong to one person: copies, ids, and look-alikes."""

@@ -1,0 +1,85 @@
+"""How much more alike than chance the images are that share a value."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from subband.arrays import Array
+from subband.patients.neighbours import unit
+
+DIMENSIONS = 48
+SAMPLE = 2000  # rows from which the axes are estimated
+WILD = 4  # standard deviations at which a feature is cut off
+
+
+def embedded(features: Array) -> Array:
+    """Principal components of the standardised features, half whitened so that no one trait decides."""
+    sample = np.ma.masked_invalid(features[:: 1 + len(features) // SAMPLE].astype(np.float64))
+    centre, spread = sample.mean(axis=0).filled(0), sample.std(axis=0).filled(0)
+    spread[spread <= 1e-6 * np.abs(centre)] = np.inf
+
+    def standard(rows: Array) -> Array:
+        return np.nan_to_num((rows - centre) / spread).clip(-WILD, WILD).astype(np.float32)
+
+    _, strengths, axes = np.linalg.svd(standard(sample.data), full_matrices=False)
+    # In a small cohort the later axes are noise, which whitening would bring forward.
+    scale = np.sqrt(strengths.clip(1e-6 + np.median(strengths[:DIMENSIONS]) / 2))
+    axes = (axes / scale[:, None])[:DIMENSIONS].T
+    return np.vstack([standard(features[start : start + SAMPLE]) @ axes for start in range(0, len(features), SAMPLE)])
+
+
+class Evidence(NamedTuple):
+    """`likeness` is 0 for images that are no more alike than any two of their class, and 1 for equal ones."""
+
+    likeness: float = 0
+    z: float = 0  # the likeness in standard errors
+    own: float = 0  # the part of it that the next value in order does not share: none, for an age or a slice number
+    own_z: float = 0
+
+
+class Likeness:
+    """Cosines between images, once each class's mean is taken away."""
+
+    def __init__(self, points: Array, classes: Array) -> None:
+        self.classes = classes
+        self.points = unit(points - pd.DataFrame(points).groupby(classes).transform("mean").to_numpy()).astype(float)
+        self.variance = max(float(np.square(self.points.T @ self.points).sum()) / len(points) ** 2, 1e-3)  # of a cosine
+        # With the mean gone, two images of a small class are unlike by construction.
+        self.chance = np.sqrt(1 / np.bincount(classes).clip(2))[classes, None] * np.eye(classes.max() + 1)[classes]
+
+    def evidence(self, values: Array, groups: Array) -> Evidence:
+        """For `values`, numbered in their order and -1 where unknown. Pairs within `groups` are not counted."""
+        rows = np.flatnonzero(values >= 0)
+        values = values[rows]
+        points = np.hstack([self.points[rows], self.chance[rows], np.ones((len(rows), 1))])
+        cells, first, cell = np.unique(groups[rows] * len(groups) + values, return_index=True, return_inverse=True)
+        whole, parts, value = _sums(points, values), _sums(points, cell), values[first]
+        same = _products(whole, whole) - _sums(_products(parts, parts), value)
+        touching = np.flatnonzero(np.diff(cells) == 1)
+        following = _products(whole, np.roll(whole, -1, axis=0))
+        np.subtract.at(following, value[touching], _products(parts[touching], parts[touching + 1]))
+        following[-1] = 0
+        beside = following + np.roll(following, 1, axis=0)
+        shared = same[:, 1] > 0
+        if not shared.any():
+            return Evidence()
+        within, pairs = same[shared, 0] / same[shared, 1], same[shared, 1] / 2
+        own = within - (beside[shared, 0] / beside[shared, 1].clip(1)).clip(0)
+        return Evidence(*self._mean_and_z(within, pairs), *self._mean_and_z(own, pairs))
+
+    def _mean_and_z(self, means: Array, pairs: Array) -> tuple[float, float]:
+        """Each value has one vote, so that one true pair among many false ones proves nothing."""
+        variance = max(means.var(), np.mean(self.variance / pairs))
+        return float(means.mean()), float(means.mean() / np.sqrt(variance / len(means)))
+
+
+def _sums(rows: Array, numbers: Array) -> Array:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(numbers)), (numbers, np.arange(len(numbers))))) @ rows
+
+
+def _products(first: Array, second: Array) -> Array:
+    """For sums of points that end in a count: the total of the cosines between their images, and how many there are."""
+    return np.column_stack([np.einsum("ij,ij->i", first[:, :-1], second[:, :-1]), first[:, -1] * second[:, -1]])
