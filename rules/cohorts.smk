@@ -79,14 +79,14 @@ rule phantoms:
 
 
 rule check_images:
-    """Read and check every image of a study, and find its duplicates."""
+    """Read and check every image of a study, and find its copies."""
     input:
         images=lambda wildcards: "work/phantoms" if wildcards.study == "demo" else [],
         weights=weights,
         key=key("check_images", listed_files),
     output:
-        cohort="work/studies/{study}/cohort.csv",
-        findings="work/studies/{study}/findings.json",
+        images="work/studies/{study}/images.csv",
+        findings="work/studies/{study}/image_findings.json",
         understood="work/studies/{study}/understood.txt",
     log:
         "logs/studies/{study}/check_images.log",
@@ -102,6 +102,32 @@ rule check_images:
         study=lambda wildcards: STUDIES[wildcards.study].study,
     script:
         "../scripts/jobs/check_images.py"
+
+
+rule find_patients:
+    """Group a study's images by every trace of their patients. The features tell which traces hold."""
+    input:
+        cohorts=image_tables,
+        findings="work/studies/{study}/image_findings.json",
+        features=lambda wildcards: feature_shards(wildcards, ["texture"]),
+        key=key("find_patients"),
+    output:
+        cohort="work/studies/{study}/cohort.csv",
+        findings="work/studies/{study}/findings.json",
+    log:
+        "logs/studies/{study}/find_patients.log",
+    benchmark:
+        "logs/studies/{study}/find_patients.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=by_size(sizing.scoring_memory),
+        runtime=by_size(sizing.scoring_minutes),
+    params:
+        analysis=analysis_of,
+    script:
+        "../scripts/jobs/find_patients.py"
 
 
 rule contact_sheet:

@@ -14,8 +14,13 @@ def of_each_dataset(pattern):
     return lambda wildcards: expand(pattern, dataset=analysis_of(wildcards).datasets)
 
 
-def cohort_tables(wildcards):
-    of_study = [f"work/{analysis_of(wildcards).folder}/cohort.csv"]
+def image_tables(wildcards):
+    """A study's images are listed before its patients are found."""
+    return cohort_tables(wildcards, "images.csv")
+
+
+def cohort_tables(wildcards, name="cohort.csv"):
+    of_study = [f"work/{analysis_of(wildcards).folder}/{name}"]
     return of_each_dataset("work/datasets/{dataset}/cohort.csv")(wildcards) or of_study
 
 
@@ -34,9 +39,9 @@ def prediction_folders(analysis):
     return sorted({each.folder for each in analysis.outline().experiments})
 
 
-def feature_shards(wildcards):
+def feature_shards(wildcards, methods=()):
     analysis = analysis_of(wildcards)
-    return parts(f"work/{analysis.folder}/features", feature_folders(analysis), sizes(analysis).shards)
+    return parts(f"work/{analysis.folder}/features", methods or feature_folders(analysis), sizes(analysis).shards)
 
 
 def prediction_blocks(wildcards):

@@ -6,7 +6,7 @@ for analysis in ANALYSES.values():
         name:
             f"extract_{rule_suffix(analysis)}"
         input:
-            cohorts=cohort_tables,
+            cohorts=image_tables,
             weights=weights,
             key=key(f"extract_{rule_suffix(analysis)}", feature_code),
         output:

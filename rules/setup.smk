@@ -16,7 +16,7 @@ from subband.datasets.registry import DATASETS, dataset
 from subband.features.cache import code_of
 from subband.features.names import METHODS
 from subband.features.registry import configured, find
-from subband.files import RESOURCES, STUDY_FILES
+from subband.files import RESOURCES, STUDY_FILES, TEST_LOOKS
 from subband.papers import planning
 from subband.validation.cases import CASES
 from subband.workflow import fetching, sizing

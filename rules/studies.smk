@@ -1,5 +1,5 @@
 rule conclude:
-    """Score a study, pick its winner and audit its data."""
+    """Score a study, pick its winner and ask what else accounts for the score."""
     input:
         cohorts=cohort_tables,
         findings="work/studies/{study}/findings.json",
@@ -25,6 +25,7 @@ rule conclude:
         runtime=by_size(sizing.scoring_minutes),
     params:
         analysis=analysis_of,
+        test_looks=lambda wildcards: f"results/studies/{wildcards.study}/{TEST_LOOKS}",
     script:
         "../scripts/jobs/conclude.py"
 
@@ -88,7 +89,8 @@ rule study_report:
         key=key("study_report"),
     output:
         section="work/studies/{study}/report_section.json",
-        answer="work/studies/{study}/answer.txt",
+        text="work/studies/{study}/answer.txt",
+        answer="results/studies/{study}/answer.json",
         report="results/studies/{study}/report.html",
         images="results/studies/{study}/images.html",
         ranking=report("results/studies/{study}/ranking.svg", category="{study}", labels={"result": "ranking"}),

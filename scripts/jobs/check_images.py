@@ -12,5 +12,5 @@ with current_job() as job:
     cohort, findings, understood = check_study(job.params.study, job.threads)
     write_text(job.output.understood, understood)
     write_json(job.output.findings, findings)
-    save_cohorts(job.output.cohort, {job.params.study.name: cohort})
+    save_cohorts(job.output.images, {job.params.study.name: cohort})
     print(understood, file=sys.stderr)

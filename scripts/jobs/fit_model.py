@@ -5,7 +5,5 @@ from subband.workflow.job import current_job
 from subband.workflow.loading import Inputs
 
 with current_job() as job:
-    inputs = Inputs(job)
-    plan = job.params.analysis.study_plan(inputs.cohorts[job.wildcards.study])
-    winner = plan.candidates[read_json(job.input.conclusion, Conclusion).winner]
-    save_model(job.output.model, fit_model(winner, inputs.features, plan.seed))
+    conclusion = read_json(job.input.conclusion, Conclusion)
+    save_model(job.output.model, fit_model(job.params.analysis, conclusion, Inputs(job).features))

@@ -2,16 +2,19 @@ from subband.cohorts.cohort import Finding, load_cohorts
 from subband.files import read_json, write_json, write_text
 from subband.report.pages import write_pages
 from subband.studies.conclusion import Conclusion
+from subband.studies.findings import Findings
+from subband.studies.tables import Answer
 from subband.studies.section import study_section
 from subband.studies.wording import Outcome
 from subband.workflow.job import current_job
 
 with current_job() as job:
     analysis, cohort = job.params.analysis, load_cohorts(*job.input.cohorts)[job.wildcards.study]
-    findings, conclusion = read_json(job.input.findings, list[Finding]), read_json(job.input.conclusion, Conclusion)
+    findings, conclusion = read_json(job.input.findings, Findings).findings, read_json(job.input.conclusion, Conclusion)
     outcome = Outcome(analysis.study, analysis.study_plan(cohort), cohort, findings, conclusion)
     section = study_section(outcome, analysis.settings, job.output.ranking, job.output.roc)
     used = {"seed": outcome.plan.seed, "folds": conclusion.folds, "repeats": outcome.plan.design.protocol.repeats}
     write_pages(job.output.report, job.output.images, [section], settings=used)
-    write_text(job.output.answer, "\n".join([outcome.answer(), *outcome.details(), *outcome.warnings()]))
+    write_text(job.output.text, "\n".join([outcome.answer(), *outcome.details(), *outcome.warnings()]))
+    write_json(job.output.answer, Answer.of(conclusion, cohort, outcome.answer()))
     write_json(job.output.section, section)

@@ -16,9 +16,11 @@ WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.pa
 RESOURCES = WORKFLOW / "resources"
 # The hidden folder that marks an output folder of `subband run`.
 OUTPUT_MARKER = ".subband"
+# How often each test image has been scored. It is no rule's output, since Snakemake would delete it before a rerun.
+TEST_LOOKS = "test_looks.json"
 # What a study leaves in its folder.
 STUDY_FILES = (
-    *("report.html", "images.html", "model.skops", "ranking.svg", "roc.svg"),
+    *("answer.json", "report.html", "images.html", "model.skops", "ranking.svg", "roc.svg"),
     *("scores.csv", "predictions.csv", "samples.csv", "audit.csv", "differences.csv", "features.csv"),
 )
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 
 from subband.cohorts.cohort import AUDIT, FEATURE, FILE, HEADER, Cohort, Finding
@@ -14,9 +15,11 @@ from subband.errors import refuse
 from subband.files import digest
 from subband.sample import Sample
 
+RESTATES = 0.98  # a column of a few values with this balanced accuracy is the label under another name
 
-def check_listing(listing: Listing, threads: int = 1, region_size: int | None = None) -> tuple[Cohort, list[Finding]]:
-    """A cohort in a fixed order, whose groups are its copies.
+
+def check_listing(listing: Listing, threads: int = 1, region_size: int | None = None, *, reframed: bool = True) -> tuple[Cohort, list[Finding]]:
+    """A cohort in a fixed order, whose groups are its copies; also mirrored, turned and cropped ones if `reframed`.
 
     Raises InputError with the listing's problems and all that is wrong with the files.
     """
@@ -26,7 +29,7 @@ def check_listing(listing: Listing, threads: int = 1, region_size: int | None = 
         refuse(listing.problems)
         return _of_features(samples, listing.features.iloc[order].reset_index(drop=True))
     inspections = inspect(samples, listing.problems, threads, region_size, audit=True)
-    pictures, findings = find_copies(samples, [each.fingerprint for each in inspections if each.fingerprint])
+    pictures, findings = find_copies(samples, [each.fingerprint for each in inspections if each.fingerprint], reframed)
     tags = pd.DataFrame([each.tags for each in inspections], dtype=str).fillna("")
     cohort = Cohort.of(
         samples,
@@ -48,11 +51,19 @@ def _place(sample: Sample) -> tuple[object, ...]:
 
 def _of_features(samples: list[Sample], features: pd.DataFrame) -> tuple[Cohort, list[Finding]]:
     contents = [digest(row.tobytes()) for row in features.to_numpy()]
+    distinct, labels = features.nunique(), pd.Series([sample.label for sample in samples])
     # Rows of a few rounded values are equal by chance.
-    is_telling = features.shape[1] >= 5 and features.nunique().max() > len(features) / 4
+    is_telling = features.shape[1] >= 5 and distinct.max() > len(features) / 4
     same = firsts([content if is_telling else None for content in contents])
-    cohort = Cohort.of(samples, same, content=contents, **{FILE + "digest": contents}).joined(FEATURE, features)
-    return cohort, copy_findings(samples, list(range(len(samples))), same, same, {})
+    findings = copy_findings(samples, list(range(len(samples))), same, same, {})
+    for name in distinct.index[distinct.between(2, len(features) / 8)] if features.shape[1] > 1 else ():
+        recalls = (counts := pd.crosstab(features[name].fillna(np.inf), labels)) / counts.sum()
+        if recalls.max(axis=1).sum() / recalls.shape[1] >= RESTATES:
+            detail = f"the column {name} gives the label away, and is no feature"
+            findings.append(Finding("label_in_column", "", name, detail))
+            features = features.drop(columns=name)
+    refuse(["no feature is left but for columns that give the label away. Add some."] * features.empty)
+    return Cohort.of(samples, same, content=contents, **{FILE + "digest": contents}).joined(FEATURE, features), findings
 
 
 def _require_one_kind(cohort: Cohort) -> None:
@@ -60,8 +71,8 @@ def _require_one_kind(cohort: Cohort) -> None:
     if is_volume.nunique() > 1:
         refuse(
             [
-                f"{is_volume.sum()} images are volumes, such as {images[is_volume].iloc[0]}, and {(~is_volume).sum()} are "
-                f"single pictures, such as {images[~is_volume].iloc[0]}. Keep to one kind."
+                f"{is_volume.sum()} images are volumes, such as {images[is_volume].iloc[0]}, and {(~is_volume).sum()} "
+                f"are single pictures, such as {images[~is_volume].iloc[0]}. Keep to one kind."
             ]
         )
 
@@ -101,7 +112,7 @@ def require_classes(cohort: Cohort, findings: Sequence[Finding] = ()) -> None:
 def _about_selections(cohort: Cohort) -> Iterator[Finding]:
     images, facts, has_region = cohort.table["image"], cohort.with_role(FILE), cohort.table["size"] > 0
     if has_region.nunique() > 1:
-        detail = f"{has_region.sum()} images have a region and {(~has_region).sum()} have none, which alone may tell the class"
+        detail = f"only {has_region.sum()} of the images have a region, which alone may tell the class"
         yield Finding("partial_regions", images[~has_region].iloc[0], images[has_region].iloc[0], detail)
     is_full = (facts["mask_width"] > 0) & (facts["selected"] == facts[["width", "height", "slices"]].prod(axis=1))
     for image in images[is_full]:

@@ -8,20 +8,21 @@ from scipy.sparse.csgraph import connected_components
 
 from subband.cohorts.cohort import Finding
 from subband.patients.fingerprint import Fingerprint
+from subband.patients.neighbours import components
 from subband.patients.similarity import near_duplicates
 from subband.sample import Sample
 
 
-def find_copies(samples: Sequence[Sample], fingerprints: Sequence[Fingerprint]) -> tuple[list[int], list[Finding]]:
+def find_copies(samples: Sequence[Sample], fingerprints: Sequence[Fingerprint], reframed: bool) -> tuple[list[int], list[Finding]]:
     """For each sample, the first one that is of its file or a copy of it, directly or through others."""
     same_file = firsts([sample.path or None for sample in samples])
     # A blank slice looks the same in every patient, and would chain them all together.
     same_pixels = firsts([None if mark.flat else mark.pixels for mark in fingerprints])
     distinct = [index for index, first in enumerate(same_pixels) if index == first]
     near = [(distinct[a], distinct[b], how) for a, b, how in near_duplicates([fingerprints[i] for i in distinct])]
+    near = [pair for pair in near if reframed or not pair[2]]
     ends = np.array([*enumerate(same_file), *enumerate(same_pixels), *(pair[:2] for pair in near)]).T
-    links = coo_array((np.ones(ends.shape[1], bool), ends), (len(samples),) * 2)
-    pictures = firsts(connected_components(links, directed=False)[1].tolist())
+    pictures = firsts(components(len(samples), *ends).tolist())
     partners = {a: (b, how) for a, b, how in near} | {b: (a, how) for a, b, how in near}
     findings = copy_findings(samples, same_file, same_pixels, pictures, partners)
     findings += [

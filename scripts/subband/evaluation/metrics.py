@@ -14,7 +14,10 @@ from subband.arrays import Array
 from subband.evaluation.predictions import Predictions
 
 METRICS = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "auc")
+RECALL = "recall_"  # with a class's number, also a metric
 RESAMPLES = 1000
+# With fewer than this outside the largest class, a perfect score is too often luck, and resampling cannot show it.
+FEWEST_PATIENTS = 5
 
 
 class Estimate(NamedTuple):
@@ -95,11 +98,26 @@ class Tally:
     def patients_per_class(self) -> Array:
         return np.count_nonzero(self._members, axis=0)
 
+    @property
+    def chance(self) -> float:
+        return 1 / np.count_nonzero(self.patients_per_class)
+
+    @property
+    def minority_patients(self) -> int:
+        """Those outside the largest class."""
+        return int(self.patients_per_class.sum() - self.patients_per_class.max())
+
+    @property
+    def has_enough_patients(self) -> bool:
+        return self.minority_patients >= FEWEST_PATIENTS
+
     def metric(self, name: str, resampling: Resampling) -> Array:
         """One value per resample. With over two classes, all but accuracy are means of one against the rest."""
         if name == "accuracy":
             hits, members = self._hits.sum(axis=1, keepdims=True), self._members.sum(axis=1, keepdims=True)
-            return _ratio(hits, members, resampling, 1 / self._shape[1])[:, 0]
+            return ratio(hits, members, resampling, 1 / self._shape[1])[:, 0]
+        if name.startswith(RECALL):
+            return self.recalls(resampling)[:, int(name.removeprefix(RECALL))]
         if name == "auc":
             return self._auc(resampling)
         recalls = self.recalls(resampling)
@@ -107,20 +125,20 @@ class Tally:
             return self._mean(recalls)
         if self._shape[1] > 2:
             rejected = self._sums(~self._is & ~self._called)
-            return self._mean(_ratio(rejected, self._others, resampling, 1 - 1 / self._shape[1]))
+            return self._mean(ratio(rejected, self._others, resampling, 1 - 1 / self._shape[1]))
         return recalls[:, {"sensitivity": self.positive, "specificity": 1 - self.positive}[name]]
 
     def recalls(self, resampling: Resampling) -> Array:
         """(resample, class)"""
-        return _ratio(self._hits, self._members, resampling, 1 / self._shape[1])
+        return ratio(self._hits, self._members, resampling, 1 / self._shape[1])
 
     def _mean(self, by_class: Array) -> Array:
         return by_class[:, self.patients_per_class > 0].mean(axis=1)
 
     def _auc(self, resampling: Resampling) -> Array:
         """Linear in the weights, by DeLong's placements: each image's share of pairs ranked rightly."""
-        of_members = _ratio(self._sums(self._placements * self._is), self._members, resampling)
-        of_others = _ratio(self._sums(self._placements * ~self._is), self._others, resampling)
+        of_members = ratio(self._sums(self._placements * self._is), self._members, resampling)
+        of_others = ratio(self._sums(self._placements * ~self._is), self._others, resampling)
         whole = (self._placements * self._is).sum(axis=0) / self._is.sum(axis=0).clip(1)
         areas = np.clip(of_members + of_others - whole, 0, 1)
         return areas[:, self.positive] if self._shape[1] == 2 else self._mean(areas)
@@ -128,13 +146,19 @@ class Tally:
     @cached_property
     def _placements(self) -> Array:
         placements = np.zeros(self._is.shape)
-        for repeat in np.unique(self.predictions.repeat):
-            in_repeat = self.predictions.repeat == repeat
+        sets = self._compared_sets
+        for each in np.unique(sets):
+            in_set = sets == each
             for number, scores in enumerate(self.predictions.scores.T):
-                members, others = in_repeat & self._is[:, number], in_repeat & ~self._is[:, number]
+                members, others = in_set & self._is[:, number], in_set & ~self._is[:, number]
                 placements[members, number] = _share_below(scores[others], scores[members])
                 placements[others, number] = 1 - _share_below(scores[members], scores[others])
         return placements
+
+    @property
+    def _compared_sets(self) -> Array:
+        """Entries are ranked against those with the same number."""
+        return self.predictions.repeat
 
     @property
     def _others(self) -> Array:
@@ -145,10 +169,11 @@ class Tally:
         return np.column_stack(columns).astype(np.float32)
 
 
-def _ratio(hits: Array, totals: Array, resampling: Resampling, chance: float = 0.5) -> Array:
-    """(resample, column): NaN where a resample has none of a column."""
-    typical_patient = totals.sum(axis=0) / np.count_nonzero(totals, axis=0).clip(1)
-    imagined = resampling.imagined[:, :, : totals.shape[1]] * typical_patient
+def ratio(hits: Array, totals: Array, resampling: Resampling, chance: float = 0.5, typical: Array | None = None) -> Array:
+    """(resample, column): NaN where a resample has none of a column. An imaginary patient has the `typical` total."""
+    if typical is None:
+        typical = totals.sum(axis=0) / np.count_nonzero(totals, axis=0).clip(1)
+    imagined = resampling.imagined[:, :, : totals.shape[1]] * typical
     right, wrong = 2 * chance * imagined[:, 0], 2 * (1 - chance) * imagined[:, 1]
     total = (resampling.weights @ totals).astype(float)
     return (resampling.weights @ hits + right) / np.where(total > 0, total + right + wrong, np.nan)

@@ -10,17 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from subband.arrays import Array
+from subband.evaluation.metrics import FEWEST_PATIENTS as FEWEST_PATIENTS
 from subband.evaluation.metrics import Estimate, Resampling, Tally, summarise
 
 HEADLINE = "balanced_accuracy"
-# With fewer than this outside the largest class, a perfect score is too often luck, and resampling cannot show it.
-FEWEST_PATIENTS = 5
 
 
-def winners(candidates: Sequence[Tally], resampling: Resampling) -> Array:
+def winners(candidates: Sequence[Tally], resampling: Resampling, metric: str = HEADLINE) -> Array:
     """Each resample's best candidate, the earliest on a tie. The first entry is the whole cohort's."""
     plain = resampling.plain()
-    return np.argmax([np.round(tally.metric(HEADLINE, plain), 9) for tally in candidates], axis=0)
+    return np.argmax([np.nan_to_num(tally.metric(metric, plain)).round(9) for tally in candidates], axis=0)
 
 
 def corrected(candidates: Sequence[Tally], picked: Array, metric: str, resampling: Resampling) -> Array:
@@ -62,7 +61,6 @@ class AgainstChance:
 
 
 def against_chance(values: Array, tally: Tally) -> AgainstChance:
-    patients = tally.patients_per_class[tally.patients_per_class > 0]
-    chance, resampled = 1 / len(patients), values[1:][np.isfinite(values[1:])]
+    chance, resampled = float(tally.chance), values[1:][np.isfinite(values[1:])]
     p = float(min(1, 2 * (1 + (resampled <= chance).sum()) / (1 + len(resampled))))
-    return AgainstChance(summarise(values), chance, bool(patients.sum() - patients.max() >= FEWEST_PATIENTS), p)
+    return AgainstChance(summarise(values), chance, tally.has_enough_patients, p)

@@ -41,14 +41,14 @@ class Predictions:
         return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
 
     def per_patient(self, patients: Array) -> "Predictions":
-        """Average the scores over each patient's images of one class. `patients` numbers the cohort's rows."""
-        keys = np.ravel_multi_index(
-            (self.repeat, patients[self.row], self.truth),
-            (self.repeat.max() + 1, patients.max() + 1, self.scores.shape[1]),
-        )
-        _, first, unit, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-        means = np.column_stack([np.bincount(unit, column) / sizes for column in self.scores.T])
-        return Predictions(**vars(self[first]) | {"scores": means})
+        """Each patient's mean scores over all their images, once for each class that they have.
+
+        `patients` numbers the cohort's rows.
+        """
+        patient = np.unique(self.repeat * (patients.max() + 1) + patients[self.row], return_inverse=True)[1]
+        means = np.column_stack([np.bincount(patient, column) / np.bincount(patient) for column in self.scores.T])
+        first = np.unique(patient * self.scores.shape[1] + self.truth, return_index=True)[1]
+        return Predictions(**vars(self[first]) | {"scores": means[patient[first]]})
 
 
 def save_predictions(path: str | Path, by_name: Mapping[str, Predictions]) -> None:

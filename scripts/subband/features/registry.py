@@ -15,6 +15,7 @@ It is named as `file.py:function`, or passed as it is.
 import runpy
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
@@ -30,6 +31,8 @@ from subband.features.names import METHODS
 from subband.images.preparation import cropped, filled, one_channel, scaled
 from subband.images.scan import Scan, picture
 from subband.step import Step, plugin_file, step
+
+NEED_MASKS = ("shape", "surroundings", "radiomics")
 
 
 def extract(method: str | Callable[..., Any], image: Any, /, **parameters: Any) -> Vector:
@@ -127,6 +130,12 @@ def probe_image() -> Image:
     """A fixed textured image, for asking a method what it computes."""
     rows, columns = np.mgrid[:96, :96]
     return (0.5 + 0.25 * np.sin(rows * columns / 29) + 0.2 * np.cos(rows / 7 + columns / 3)).astype(np.float32)
+
+
+def probe_for(method: str) -> Scan:
+    """The same as a scan, with a mask if the method has no use without one."""
+    mask = np.hypot(*(np.mgrid[:96, :96] - 44)) < 30 if method in NEED_MASKS else None
+    return replace(picture(probe_image()), mask=None if mask is None else mask[None])
 
 
 def _with_plain_errors(function: Callable[..., Any], file: Path) -> Callable[..., Any]:

@@ -56,7 +56,7 @@ class TableColumns:
     prefix: str = ""
 
     def column_names(self, cohort: Cohort) -> list[str]:
-        return list(self.frame(cohort))
+        return [name.removeprefix(self.prefix) for name in self.frame(cohort)]
 
     def frame(self, cohort: Cohort) -> pd.DataFrame:
         names = [*self.columns, *(name for name in cohort.table if self.prefix and name.startswith(self.prefix))]

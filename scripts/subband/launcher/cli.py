@@ -22,8 +22,10 @@ Subband is research software, and no medical device."""
 
 IMAGES = f"""IMAGES is a folder or a sample sheet:
   scans/<class>/<patient>/<image>     or scans/<class>/<image>, or either below train/ and test/
-  samples.csv (or .tsv, .xlsx)        columns: image, label, and optionally patient, mask, x, y, size, split
-Images may be PNG, JPEG, TIFF, BMP, GIF, PGM, PPM, DICOM or NPY. They are never changed.
+  samples.csv (or .tsv, .xlsx)        columns: image, label, and optionally patient, site, mask, x, y, size, split
+  features.csv                        a sheet without an image column: its numbers are the features
+Images may be PNG, JPEG, TIFF, BMP, GIF, PGM, PPM, DICOM or NPY, and volumes NIfTI, NRRD, MetaImage or
+DICOM series. They are never changed.
 
 methods:      {fill(", ".join(METHODS), 96, subsequent_indent=" " * 14)};
               a+b to join two; file.py:function for your own
@@ -91,19 +93,38 @@ def _add_study_options(run: argparse.ArgumentParser) -> None:
         type=_names,
         help="(default: logistic,svm; from 2,000 images, logistic)",
     )
+    add("--classes", metavar="A,B", type=_names, help="only these labels; a+b pools two")
+    add(
+        "--column",
+        dest="columns",
+        metavar="ROLE=NAME",
+        type=_column,
+        action="append",
+        help="which column is the label, patient, site, image, mask, ...; may be repeated",
+    )
     add("--positive", metavar="CLASS", help="the class that sensitivity is about")
     add("--patient-pattern", metavar="REGEX", help="finds the patient in a file's name, such as '^([^_]+)_'")
+    add("--trust-ids", action="store_true", default=None, help="group by the given ids and by copies, and seek no more")
     add("--masks", action="store_true", default=None, help="use x_mask.png as the mask of x.png")
+    add("--mask-label", metavar="N", help="the value, or the structure's name, that is inside (default: each)")
+    add("--slices", action="store_true", default=None, help="take DICOM slices as single images, not as volumes")
     add("--region-size", metavar="PX", type=int, help="cut a square: on the sheet's x and y, or the centre")
     add("--resize", metavar=("WIDTH", "HEIGHT"), nargs="+", type=int, help="in pixels (default: as they are)")
     add("--window", metavar=("LOW", "HIGH"), nargs="+", help="clip intensities, such as -1050 -500; or: image")
-    add("--channel", choices=("luma", "red", "green", "blue"), help="of colour images (default: luma)")
+    add("--channel", choices=("luma", "red", "green", "blue"), help="of colour images (default: all of them)")
     add("--repeats", metavar="N", type=int, help="of cross-validation (default: 3; from 2,000 images, 1)")
-    add("--no-audit", dest="audit", action="store_false", default=None, help="skip shortcuts and inflation")
+    add("--no-audit", dest="audit", action="store_false", default=None, help="skip the search for confounders")
 
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _column(text: str) -> tuple[str, str]:
+    role, equals, name = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form ROLE=NAME, such as label=Target")
+    return role.strip().lower(), name
 
 
 def _cores(text: str) -> int:

@@ -2,12 +2,13 @@
 
 import csv
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from subband.errors import InputError
 from subband.report.tables import write_csv
-from subband.studies.model import load_model
-from subband.studies.prediction import predict, samples_for
+from subband.studies.model import Model, load_model
+from subband.studies.prediction import cohort_for, predict
 from subband.workers import tune_workers
 
 
@@ -20,19 +21,32 @@ def main(options: Namespace) -> int:
     tune_workers()
     path = options.study if options.study.is_file() else options.study / "model.skops"
     model = load_model(path, options.plugin)
-    samples, remarks = samples_for(model, options.images, options.cores)
-    table = predict(model, samples, options.cores)
+    cohort, remarks = cohort_for(model, options.images, options.cores)
+    table = predict(model, cohort, options.cores)
     write_csv(out, table)
     print(f"Wrote {out}. Images per predicted class:")
     for label, count in table["predicted"].value_counts().items():
-        print(f"  {label}: {count}")
-    for remark in remarks:
+        print(f"  {label or 'no label, being unlike the training images (see the column reason)'}: {count}")
+    for remark in (*remarks, *_about(model)):
         print(remark)
     return 0
+
+
+def _about(model: Model) -> Iterator[str]:
+    named = " and ".join(model.explained_by)
+    if model.verdict == "confounded":
+        yield f"Warning: this model's study was confounded by {named}. Its labels follow that, and not the tissue."
+    elif model.verdict in ("no_signal", "too_few_patients"):
+        found = "found no signal" if model.verdict == "no_signal" else "had too few patients to find a signal"
+        yield f"Warning: this model's study {found}. Its labels may be no better than guesses."
+    elif named:
+        yield f"Note: in this model's study, {named} alone accounted for the score."
+    if not model.familiar:
+        yield "Note: a model of format 1 cannot tell a foreign image. Run its study again to get that check."
 
 
 def _holds_only_predictions(path: Path) -> bool:
     """A column of the user's own is the sign of work that must not be lost."""
     with path.open(encoding="utf-8", errors="replace", newline="") as stream:
         header = next(csv.reader(stream), [])
-    return header[:2] == ["image", "predicted"] and {name[:6] for name in header[2:]} == {"score_"}
+    return header[:2] == ["image", "predicted"] and {name[:6] for name in header[2:] if name != "reason"} == {"score_"}

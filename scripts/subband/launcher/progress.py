@@ -13,6 +13,7 @@ from subband.workflow.progress import Event
 STAGES = {
     "check_images": "Checking the images",
     "extract": "Extracting features",
+    "find_patients": "Finding the patients",
     "train": "Training and testing",
     "conclude": "Scoring",
     "study_report": "Writing the report",

@@ -15,7 +15,7 @@ from typing import Any
 import yaml
 
 from subband.errors import InputError
-from subband.files import OUTPUT_MARKER, STUDY_FILES, atomic, write_json
+from subband.files import OUTPUT_MARKER, STUDY_FILES, TEST_LOOKS, atomic, write_json
 from subband.launcher.progress import follow
 from subband.launcher.snakemake_command import SNAKEMAKE, find_profile, locked
 from subband.step import with_absolute_plugin
@@ -33,6 +33,10 @@ OPTIONS = (
     "channel",
     "repeats",
     "audit",
+    "classes",
+    "mask_label",
+    "slices",
+    "trust_ids",
 )
 
 
@@ -41,9 +45,12 @@ def main(options: Namespace) -> int:
     folder = _claim(options.out, options.images)
     with locked(folder) as lock:
         write_json(folder / "config.yaml", config)
+        results = folder / "results/studies" / NAME
+        if (options.out / TEST_LOOKS).exists() and not (results / TEST_LOOKS).exists():
+            _publish(options.out / TEST_LOOKS, results / TEST_LOOKS)
         _run_workflow(folder, options, lock)
-        for name in STUDY_FILES:
-            _publish(folder / "results/studies" / NAME / name, options.out / name)
+        for name in (*STUDY_FILES, *[TEST_LOOKS] * (results / TEST_LOOKS).exists()):
+            _publish(results / name, options.out / name)
     answer = (folder / "work/studies" / NAME / "answer.txt").read_text(encoding="utf-8")
     print(
         "",
@@ -62,6 +69,8 @@ def build_config(options: Namespace) -> dict[str, Any]:
         "images": str(options.images.absolute())
     }
     study |= {name: getattr(options, name) for name in OPTIONS if getattr(options, name) is not None}
+    if options.columns:
+        study["columns"] = study.get("columns", {}) | dict(options.columns)
     if options.resize:
         study["resize"] = options.resize * 2 if len(options.resize) == 1 else options.resize
     if options.window:
@@ -99,7 +108,7 @@ def _claim(out: Path, images: Path) -> Path:
         raise InputError(f"{images}: no such folder or file. Check the path.")
     if out.is_file():
         raise InputError(f"{out} is a file. Give --out a new or empty folder.")
-    is_ours = folder.is_dir() or all((out / name).is_file() for name in STUDY_FILES)
+    is_ours = folder.is_dir() or all((out / name).is_file() for name in ("report.html", "model.skops", "audit.csv"))
     if out.is_dir() and not is_ours and any(path.name != ".DS_Store" for path in out.iterdir()):
         raise InputError(f"{out} holds other files, and nothing was changed. Give --out a new or empty folder.")
     if images.resolve() in (out.resolve() / name for name in ("", *STUDY_FILES)):
@@ -137,7 +146,7 @@ def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
         marked = next((said[place:] for place, line in enumerate(said) if line.startswith(MARK)), said[-25:])
         message = "\n".join(causes(folder / "logs", started) or marked).removeprefix(MARK)
         raise InputError(
-            re.sub(rf"config\.studies\.{NAME}\.(\w+)", lambda key: "--" + key[1].replace("_", "-"), message)
+            re.sub(rf"config\.studies\.{NAME}\.(\w+)", lambda key: "--" + key[1].replace("_", "-").replace("columns", "column"), message)
         )
 
 

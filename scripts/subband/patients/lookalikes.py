@@ -6,7 +6,7 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.patients.likeness import embedded
-from subband.patients.neighbours import nearest, unit
+from subband.patients.neighbours import components, nearest, unit
 
 NEIGHBOURS = 6
 TIGHT = 0.4  # of the usual squared distance within a class: so close that the images are probably one person's
@@ -56,15 +56,11 @@ def with_look_alikes(groups: Array, unknown: Array, points: Array, classes: Arra
 
 def close_to(features: Array, groups: Array, unknown: Array, labels: Array) -> Array:
     """Numbers the sets within each group whose images are so close that they are probably one person's."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     points, classes = unit(embedded(features)), np.unique(labels, return_inverse=True)[1]
     found, cosines = nearest(points, np.arange(len(points)), NEIGHBOURS)
     is_tight = 1 - cosines < TIGHT * _usual_distances(points, classes)[classes, None]
     rows, ranks = np.nonzero(is_tight & unknown[:, None] & (groups[found] == groups[:, None]))
-    links = coo_array((np.ones(len(rows), bool), (rows, found[rows, ranks])), (len(points),) * 2)
-    return connected_components(links, directed=False)[1]
+    return components(len(points), rows, found[rows, ranks])
 
 
 def _usual_distances(points: Array, classes: Array) -> Array:

@@ -23,12 +23,12 @@ from subband.settings import Settings
 class CohortCounts:
     cohort: str
     images: int
-    patients: int
+    patients: int | None
     checksum: str
 
     @classmethod
     def of(cls, name: str, cohort: Cohort) -> "CohortCounts":
-        return cls(name, len(cohort), cohort.group_count, cohort.checksum)
+        return cls(name, len(cohort), cohort.patient_count, cohort.checksum)
 
 
 @dataclass(frozen=True)

@@ -5,28 +5,52 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from subband.cohorts.checking import check_samples, require_classes
-from subband.cohorts.cohort import FILE, Cohort, Finding
+from subband.cohorts.checking import check_listing, require_classes
+from subband.cohorts.cohort import FEATURE, FILE, SHEET, Cohort
+import json
+from subband.cohorts.grouping import grouped
+from subband.evaluation.extraction import Features
+from subband.features.cache import compute
+from subband.features.sources import ImageFeatures
+from subband.studies.findings import Findings
+from subband.studies.options import Study
+from subband.studies.preparation import preparation_for, preparation_steps
 from subband.cohorts.listing import list_samples
 from subband.errors import InputError, refuse
 from subband.features.registry import extract, find, probe_image
 from subband.images.decoding import decode
-from subband.studies.study import Study
+from subband.images.scan import Scan
+from subband.arrays import Image
+from subband.studies.study import likeness_of, pipelines_for
 
 MOST_SHOWN = 5
+IMAGE_OPTIONS = ("features", "window", "resize", "region_size")
 MOST_FOR_SVM = 8000  # its kernel holds every pair of images
 
 
-def check_study(study: Study, threads: int) -> tuple[Cohort, list[Finding], str]:
-    """The cohort, what was found in it, and a description for the terminal."""
+def check_study(study: Study, threads: int) -> tuple[Cohort, Findings, str]:
+    """The cohort, whose groups are still only its copies; what was found in it; and a description for the terminal."""
     listing = list_samples(study.images, **study.listing_options)
-    cohort, findings = check_samples(listing.samples, listing.problems, threads)
-    require_classes(cohort, findings)
+    cohort, findings = check_listing(listing, threads, study.region_size)
+    # Folders may turn out to be no patients, so only other ids can show that there are too few.
+    ids = cohort.table["patient"].mask(cohort.table["patient_is_folder"] & (not study.trust_ids), "")
+    by_ids = grouped(Cohort(cohort.table.assign(patient=ids)))
+    require_classes(by_ids.cohort, by_ids.findings)
     _check_options(study, cohort)
     _try_window(study, cohort)
     for method in {method for joined in study.features for method in joined if not find(method.name).weights}:
-        extract(method.name, probe_image(), **method.parameters)
-    return cohort, findings, _understood(study, cohort, findings, listing.ignored)
+        compute(cohort.samples[0], [ImageFeatures(method, preparation_for(study, cohort))])
+    found = Findings(findings, listing.notes)
+    return cohort, found, _understood(study, cohort, found, listing.ignored)
+
+
+def find_groups(study: Study, features: Features, found: Findings) -> tuple[Cohort, Findings]:
+    """The same cohort with its patients and groups."""
+    cohort = features.cohorts[study.name]
+    rows = np.arange(len(cohort))
+    result = grouped(cohort, None if study.trust_ids else features.matrix(study.name, [likeness_of(study, cohort)], rows))
+    require_classes(result.cohort, result.findings)
+    return result.cohort, Findings([*result.findings, *found.findings], found.notes, result.used)
 
 
 def _check_options(study: Study, cohort: Cohort) -> None:
@@ -38,12 +62,14 @@ def _check_options(study: Study, cohort: Cohort) -> None:
         )
     if len(cohort) > MOST_FOR_SVM and any(name.startswith("svm") for name in study.classifiers):
         problems.append(f"an SVM takes at most {MOST_FOR_SVM:,} images: use logistic or forest")
+    if cohort.is_table and (unused := [name for name in IMAGE_OPTIONS if getattr(study, name)]):
+        problems.append(f"a feature table has no images, so --{unused[0].replace('_', '-')} cannot apply. Leave it out.")
     refuse(problems)
 
 
 def _try_window(study: Study, cohort: Cohort) -> None:
     if isinstance(study.window, tuple):
-        tried = [decode(each.path).levels(study.channel) for each in cohort.samples[:: 1 + len(cohort.samples) // 8]]
+        tried = [_middle_levels(decode(each.path), study.channel or "luma") for each in cohort.samples[:: 1 + len(cohort) // 8]]
         if all(len(np.unique(levels.clip(*study.window))) < 3 for levels in tried):
             low, high = min(levels.min() for levels in tried), max(levels.max() for levels in tried)
             raise InputError(
@@ -52,42 +78,52 @@ def _try_window(study: Study, cohort: Cohort) -> None:
             )
 
 
-def _understood(study: Study, cohort: Cohort, findings: Sequence[Finding], ignored: list[str]) -> str:
-    samples, facts, preparation = cohort.samples, cohort.with_role(FILE), study.preparation(cohort)
-    pipelines = study.pipelines(preparation, len(cohort))
-    unknown = sum(not sample.patient for sample in samples)
-    tested = sum(sample.split == "test" for sample in samples)
+def _middle_levels(scan: Scan, channel: str) -> Image:
+    return scan.grey(channel) * scan.full_scale
+
+
+def _understood(study: Study, cohort: Cohort, found: Findings, ignored: list[str]) -> str:
+    table, facts, pipelines = cohort.table, cohort.with_role(FILE), pipelines_for(study, cohort, len(cohort))
+    ids = table["patient"][table["patient"] != ""]
+    named = "folders" if table["patient_is_folder"].any() else "ids"
     lines = {
-        "Images": f"{len(samples)}" + (" (synthetic)" if study.synthetic else ""),
-        "Patients": f"{cohort.group_count}"
-        + (f" ({unknown} images have no patient id; each counts as its own patient)" if unknown else ""),
-        "Classes": ", ".join(
-            f"{label} ({size} images, {cohort.groups_by_label[label]} patients)"
-            for label, size in cohort.images_by_label.items()
-        ),
+        "Rows" if cohort.is_table else "Images": f"{len(cohort)}" + " (synthetic)" * study.synthetic,
+        "Patients": (_some(ids.nunique(), named) or "no ids given")
+        + "; other traces are sought once there are features" * (not study.trust_ids),
+        "Classes": ", ".join(f"{label} ({size})" for label, size in cohort.images_by_label.items()),
         "Positive": study.positive_of(list(cohort.images_by_label)),
-        "Held out": f"{tested} test images" if tested else "",
-        "Sizes": _commonest(f"{each.width} x {each.height}" for each in facts.itertuples()),
-        "Formats": _commonest(f"{each.depth} {each.format}" for each in facts.itertuples()),
-        "Scale": "the images' units differ, so each is stretched to its own range"
-        if preparation.window and not study.window
-        else "",
-        "Window": "{:g} to {:g}".format(*study.window) if isinstance(study.window, tuple) else study.window,
-        "Resized to": "{} x {}".format(*study.resize) if study.resize else "",
-        "Masks": _some(sum(bool(sample.mask) for sample in samples), "images"),
-        "Regions": _some(sum(bool(sample.region) for sample in samples), "images"),
-        "Found": _commonest(finding.check.replace("_", " ") for finding in findings),
-        "Ignored": "; ".join(ignored[:MOST_SHOWN]) + _some(len(ignored) - MOST_SHOWN, "more", "; and "),
+        "Sites": _commonest(site for site in table["site"] if site),
+        "Held out": _some(cohort.in_test.sum(), "for the test"),
+        "Columns": _first_few(list(cohort.with_role(SHEET)), ", "),
+    }
+    if cohort.is_table:
+        lines["Features"] = _first_few(list(cohort.with_role(FEATURE)), ", ")
+    else:
+        sizes = facts[["width", "height", "slices"][: 2 + (facts["slices"] > 1).any()]].astype(str)
+        values = Counter(name for names in facts["mask_names"] for name in json.loads(names))
+        several = f"; they hold {_first_few(sorted(values), ', ')}, and --mask-label picks one" * (len(values) > 1)
+        lines |= {
+            "Sizes": _commonest(map(" x ".join, sizes.to_numpy())),
+            "Formats": _commonest(facts["depth"] + " " + facts["format"]),
+            "Masks": _some((table["mask"] != "").sum(), "images") + several,
+            "Preparation": "; ".join(preparation_steps(preparation_for(study, cohort), cohort)),
+        }
+    lines |= {
+        "Found": _commonest(finding.check.replace("_", " ") for finding in found.findings),
+        "Note": " ".join(found.notes),
+        "Ignored": _first_few(ignored, "; "),
         "Methods": ", ".join(dict.fromkeys(each.method for each in pipelines)),
         "Classifiers": ", ".join(dict.fromkeys(each.classifier.name for each in pipelines)),
     }
     return "".join(f"{name + ':':<13}{text}\n" for name, text in lines.items() if text)
 
 
+def _first_few(texts: list[str], separator: str) -> str:
+    return separator.join(texts[:MOST_SHOWN]) + _some(len(texts) - MOST_SHOWN, "more", f"{separator}and ")
+
+
 def _commonest(values: Iterable[str]) -> str:
-    counts = Counter(values)
-    listed = ", ".join(f"{value} ({times})" for value, times in counts.most_common(MOST_SHOWN))
-    return listed + _some(len(counts) - MOST_SHOWN, "more", ", and ")
+    return _first_few([f"{value} ({times})" for value, times in Counter(values).most_common()], ", ")
 
 
 def _some(number: int, noun: str, before: str = "") -> str:

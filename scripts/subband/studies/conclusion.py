@@ -1,4 +1,4 @@
-"""What a study found, as plain values for the report, and the tables that go with it."""
+"""What a study found, as plain values for the report."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 
 from subband.arrays import Array
-from subband.cohorts.cohort import Cohort, Finding
+from typing import Literal
+from subband.cohorts.cohort import AUDIT, Cohort
+from subband.studies.audit import LEAVE_SITE_OUT, Checked, audit, explaining, leaving_out_sites
+from subband.studies.findings import Findings
+from subband.studies.familiarity import Familiar
+from subband.studies.held_out import differences
 from subband.evaluation.metrics import Estimate, roc_curve, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance
 from subband.evaluation.predictions import Predictions
@@ -16,6 +21,8 @@ from subband.studies.scoring import HELD_OUT, ScoreRow, StudyScores
 
 MOST_MISSED = 12
 ROC_METHODS = 3
+
+Verdict = Literal["signal", "no_signal", "confounded", "too_few_patients"]
 
 
 @dataclass(frozen=True)
@@ -42,29 +49,67 @@ class Conclusion:
     winner: int  # among the plan's candidates
     cross_validated: AgainstChance
     held_out: AgainstChance | None
+    looks: int  # at the test split
+    test_differs: list[str]  # from the training images, where the score has collapsed
+    checks: list[Checked]
+    other_sites: AgainstChance | None  # each site, by a model that was trained on the rest
+    marks_at: str
+    grouped_by: list[str]
+    notes: list[str]
     scores: list[ScoreRow]  # the headline's other metrics
     folds: int
     ranking: list[Ranked]
     by_image: Estimate | None
     inflation: Estimate | None
-    shortcuts: dict[str, AgainstChance]
     findings: dict[str, int]
     confusion: list[list[int]]
     roc: dict[str, list[list[float]]]
     missed: list[Missed]
 
+    @property
+    def headline(self) -> AgainstChance:
+        return self.held_out or self.cross_validated
 
-def conclude(scores: StudyScores, rows: Sequence[ScoreRow], findings: Sequence[Finding]) -> Conclusion:
-    plan, results, tested = scores.plan, scores.results, scores.held_out
+    @property
+    def collapsed(self) -> bool:
+        return _has_collapsed(self.cross_validated, self.headline)
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.headline.enough_patients:
+            return "too_few_patients"
+        if not self.headline.beats_chance:
+            return "no_signal"
+        return "confounded" if explaining(self.checks, "accident") else "signal"
+
+
+def conclude(scores: StudyScores, found: Findings, looks: int) -> tuple[Conclusion, list[ScoreRow]]:
+    """Also the rows of scores.csv."""
+    plan, results, rows, checks = scores.plan, scores.results, list(scores.rows()), audit(scores)
     tally = results.tally(scores.winner)
-    shown = (tested or tally).predictions
+    shown = (scores.held_out or tally).predictions
     best, winner = scores.best(plan.candidates), results.values(scores.winner, HEADLINE)
     by_image = dict(zip(plan.candidates, plan.by_image, strict=False))
     leaky = scores.best(plan.by_image) if by_image else best
-    return Conclusion(
+    other_sites = None
+    for site in (each for each in checks if each.name == "site"):
+        if site.beyond:
+            rows.append(scores.row("best", "best", "within_sites", "auc", site.beyond.score, tally))
+        if left_out := leaving_out_sites(scores):
+            other_sites = against_chance(left_out.metric(HEADLINE, scores.resampling), left_out)
+            rows.append(scores.row("best", "best", LEAVE_SITE_OUT, HEADLINE, other_sites.score, left_out))
+    has_marks = any(each.name == "burnt_in_marks" and each.is_shortcut for each in checks)
+    conclusion = Conclusion(
         winner=int(scores.picked[0]),
-        cross_validated=against_chance(best, tally),
-        held_out=against_chance(scores.held_out_values(tested), tested) if tested else None,
+        cross_validated=scores.cross_validated,
+        held_out=scores.headline if scores.held_out else None,
+        looks=looks,
+        test_differs=_how_test_differs(scores) if _has_collapsed(scores.cross_validated, scores.headline) else [],
+        checks=checks,
+        other_sites=other_sites,
+        marks_at=_where_marks_differ(scores.cohort) if has_marks else "",
+        grouped_by=found.grouped_by,
+        notes=found.notes,
         scores=[row for row in rows if row.features == "best" and row.protocol == rows[0].protocol],
         folds=int(tally.predictions.fold.max()) + 1,
         ranking=[
@@ -80,12 +125,33 @@ def conclude(scores: StudyScores, rows: Sequence[ScoreRow], findings: Sequence[F
         ],
         by_image=summarise(leaky) if by_image else None,
         inflation=summarise(leaky - best) if by_image else None,
-        shortcuts={each.pipeline.method: against_chance(scores.best([each]), tally) for each in plan.shortcuts},
-        findings=Counter(finding.check for finding in findings),
+        findings=Counter(finding.check for finding in found.findings),
         confusion=shown.confusion().tolist(),
         roc=_curves(scores, shown),
         missed=_most_missed(tally.predictions),
     )
+    return conclusion, rows
+
+
+def _has_collapsed(validated: AgainstChance, tested: AgainstChance) -> bool:
+    """The two scores lie apart, and not merely for want of test images."""
+    below = tested.score.high < validated.score.value and tested.score.value < validated.score.low
+    return validated.beats_chance and below and (not tested.beats_chance or tested.score.high < validated.score.low)
+
+
+def _how_test_differs(scores: StudyScores) -> list[str]:
+    cohort = scores.cohort
+    likeness = scores.features.matrix(scores.task.cohort, [scores.plan.likeness], np.arange(len(cohort)))
+    familiar = Familiar.of(cohort, likeness[cohort.in_training], ignores_gain=True)
+    foreign = np.mean(familiar.spread.distances(likeness[cohort.in_test]) > familiar.farthest)
+    in_features = [f"their features (those of {foreign:.0%} lie outside the training set's)"] * bool(foreign > 0.2)
+    return [*differences(cohort), *in_features]
+
+
+def _where_marks_differ(cohort: Cohort) -> str:
+    has_marks = cohort.with_role(AUDIT + "marks_").drop(columns="anywhere") > 0
+    by_class = has_marks.groupby(cohort.labels).mean()
+    return str((by_class.max() - by_class.min()).idxmax())
 
 
 def _curves(scores: StudyScores, shown: Predictions) -> dict[str, list[list[float]]]:
@@ -122,48 +188,3 @@ def _most_missed(predictions: Predictions) -> list[Missed]:
     ]
 
 
-def sample_table(cohort: Cohort) -> pd.DataFrame:
-    table = cohort.table[["image", "label", "patient", "group", "split"]]
-    return table.assign(patient=table["patient"].where(table["patient"] != "", table["image"]))
-
-
-def prediction_table(scores: StudyScores) -> pd.DataFrame:
-    """Leak-free predictions only, and the winner's on a given test split."""
-    classes, samples = scores.task.class_names, sample_table(scores.cohort)[["image", "patient", "label"]]
-    tested = [(each, each.design.protocol.name, scores.results.predictions[each]) for each in scores.plan.candidates]
-    tested += [(scores.winner, HELD_OUT, scores.held_out.predictions)] if scores.held_out else []
-    return pd.concat(
-        samples.iloc[predictions.row].assign(
-            predicted=np.array(classes)[predictions.predicted],
-            fold="test" if protocol == HELD_OUT else predictions.fold,
-            repeat=predictions.repeat,
-            features=experiment.pipeline.method,
-            classifier=experiment.pipeline.classifier.name,
-            protocol=protocol,
-            **score_columns(classes, predictions.scores),
-        )
-        for experiment, protocol, predictions in tested
-    ).reset_index(drop=True)
-
-
-def score_columns(classes: Sequence[str], scores: Array) -> dict[str, Array]:
-    return {f"score_{name}": column for name, column in zip(classes, scores.T, strict=True)}
-
-
-def audit_table(cohort: Cohort, found: Sequence[Finding], conclusion: Conclusion) -> pd.DataFrame:
-    findings = list(found)
-    if unknown := sum(not sample.patient for sample in cohort.samples):
-        findings.append(Finding("no_patient_ids", "", "", f"{unknown} images were each taken as their own patient"))
-    for name, shortcut in conclusion.shortcuts.items():
-        if shortcut.beats_chance:
-            detail = f"{name.replace('_', ' ')} alone has a balanced accuracy of {_with_interval(shortcut.score)}"
-            findings.append(Finding("shortcut", "", name, detail))
-    if conclusion.inflation:
-        detail = f"a split by image would change balanced accuracy by {_with_interval(conclusion.inflation, '+')}"
-        findings.append(Finding("split_by_image", "", "", detail))
-    return pd.DataFrame(findings, columns=Finding._fields)
-
-
-def _with_interval(estimate: Sequence[float], sign: str = "") -> str:
-    value, low, high = (f"{number:{sign}.2f}" for number in estimate)
-    return f"{value} ({low} to {high})"

@@ -8,7 +8,7 @@ import numpy as np
 from subband.evaluation.extraction import Features
 from subband.files import atomic
 from subband.report.tables import as_text
-from subband.studies.conclusion import sample_table
+from subband.studies.tables import sample_table
 from subband.studies.study import StudyAnalysis
 
 # Raw transform coefficients would make the table many times larger, so they are there only if asked for by name.
@@ -21,10 +21,10 @@ def write_feature_table(path: str | Path, analysis: StudyAnalysis, features: Fea
     sources = (source for each in analysis.study_plan(cohort).candidates for source in each.pipeline.features)
     names = {source: source.column_names(cohort) for source in dict.fromkeys(sources)}
     names = {
-        source: each for source, each in names.items() if analysis.study.features or len(each) <= WIDEST_BY_DEFAULT
+        source: each for source, each in names.items() if analysis.study.features or cohort.is_table or len(each) <= WIDEST_BY_DEFAULT
     }
-    described = sample_table(cohort)[["image", "label", "patient"]]
-    matrix = features.matrix(analysis.name, list(names), np.arange(len(cohort)))
+    described = sample_table(cohort.kept)[["image", "label", "patient"]]
+    matrix = features.matrix(analysis.name, list(names), np.flatnonzero(cohort.in_training | cohort.in_test))
     # One format for a whole line is several times as fast as pandas, which formats each of millions of values.
     line = ",%.7g" * matrix.shape[1] + "\n"
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
@@ -33,4 +33,4 @@ def write_feature_table(path: str | Path, analysis: StudyAnalysis, features: Fea
         stream.write("\n")
         for cells, values in zip(described.to_numpy(), matrix, strict=True):
             texts.writerow(map(as_text, cells))
-            stream.write(line % tuple(values.tolist()))
+            stream.write((line % tuple(values.tolist())).replace("nan", ""))

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from subband.cohorts.cohort import FileFacts
+from subband.arrays import Array
+from subband.cohorts.cohort import FEATURE, FILE, HEADER, Cohort
+from subband.cohorts.entries import Listing
 from subband.cohorts.inspection import inspect
 from subband.cohorts.listing import list_samples
-from subband.errors import refuse
+from subband.errors import InputError, refuse
 from subband.evaluation.training import class_scores
 from subband.features.cache import compute
 from subband.features.sources import ImageFeatures
 from subband.sample import Sample
-from subband.studies.conclusion import score_columns
+from subband.studies.tables import score_columns
 from subband.studies.model import Model
 
 BATCH = 2048
@@ -23,26 +25,50 @@ WORTH_A_PROCESS = 64  # images
 SIZE_MARGIN = 1.25
 
 
-def samples_for(model: Model, source: Path, threads: int) -> tuple[list[Sample], list[str]]:
+def cohort_for(model: Model, source: Path, threads: int) -> tuple[Cohort, list[str]]:
     """The checked samples, and remarks for the user."""
-    listing = list_samples(source, masks=bool(model.masked), region_size=model.preparation.region_size, labelled=False)
-    samples = sorted(listing.samples, key=lambda sample: sample.image)
-    facts = [each.facts for each in inspect(samples, listing.problems, threads)]
-    refuse([problem for pair in zip(samples, facts, strict=True) for problem in _mismatches(model, *pair)])
-    remarks = [f"Ignored: {'; '.join(listing.ignored[:3])}{' ...' * (len(listing.ignored) > 3)}"] * bool(
-        listing.ignored
+    region_size = model.preparation.region_size
+    listing = list_samples(
+        source,
+        masks=bool(model.masked),
+        region_size=region_size,
+        labelled=False,
+        columns=model.columns,
+        mask_label=model.mask_label,
+        series=model.of_volumes,
     )
+    remarks = [*listing.notes]
+    if listing.ignored:
+        remarks.append(f"Ignored: {'; '.join(listing.ignored[:3])}{' ...' * (len(listing.ignored) > 3)}")
+    if model.table_columns or listing.features is not None:
+        return _of_features(model, listing), remarks
+    samples = sorted(listing.samples, key=lambda sample: sample.image)
+    found = inspect(samples, listing.problems, threads, region_size)
+    cohort = Cohort.of(samples, range(len(samples)), [each.facts for each in found])
+    cohort = cohort.joined(HEADER, pd.DataFrame([each.tags for each in found], dtype=str).fillna(""))
+    slices = [each.facts.slices for each in found]
+    refuse([problem for pair in zip(samples, slices, strict=True) for problem in _mismatches(model, *pair)])
     least, most = model.sides
-    sizes = zip(samples, (max(each.width, each.height) for each in facts), strict=True)
-    if unlike := [sample.image for sample, side in sizes if not least / SIZE_MARGIN <= side <= most * SIZE_MARGIN]:
+    longer_sides = cohort.with_role(FILE)[["width", "height"]].max(axis=1)
+    if len(unlike := cohort.table["image"][~longer_sides.between(least / SIZE_MARGIN, most * SIZE_MARGIN)]):
         remarks.append(
-            f"Warning: {len(unlike)} of the images, such as {unlike[0]}, are far from the training images' size "
+            f"Warning: {len(unlike)} of the images, such as {unlike.iloc[0]}, are far from the training images' size "
             f"({least} to {most} px). Texture changes with scale, so do not trust their labels."
         )
-    return samples, remarks
+    return cohort, remarks
 
 
-def _mismatches(model: Model, sample: Sample, facts: FileFacts) -> Iterator[str]:
+def _of_features(model: Model, listing: Listing) -> Cohort:
+    refuse(listing.problems)
+    if listing.features is None or not model.table_columns:
+        trained, given = ("a feature table", "images") if model.table_columns else ("images", "a feature table")
+        raise InputError(f"the model was trained on {trained}, and cannot label {given}. Give it {trained}.")
+    lacking = [name for name in model.table_columns if name not in listing.features]
+    refuse([f"the table has no column {name!r} of numbers, which the model needs. Add it." for name in lacking])
+    return Cohort.of(listing.samples, range(len(listing.samples))).joined(FEATURE, listing.features[model.table_columns])
+
+
+def _mismatches(model: Model, sample: Sample, slices: int) -> Iterator[str]:
     for kind, given, trained in (
         ("mask", sample.mask, model.masked),
         ("region", sample.region, model.with_regions),
@@ -51,23 +77,41 @@ def _mismatches(model: Model, sample: Sample, facts: FileFacts) -> Iterator[str]
             yield f"{sample.image}: the model was trained with {kind}s, and this image has none. Give one in a sheet."
         elif given and trained is False:
             yield f"{sample.image}: the model was trained without {kind}s. Remove them from the sheet."
-    if facts.scale not in model.scales and model.preparation.window != "image":
-        yield (
-            f"{sample.image}: it is on another intensity scale ({facts.scale}) than the training images "
-            f"({', '.join(model.scales)}). Export it as those were, or train with --window image."
-        )
+    if (slices > 1) != model.of_volumes:
+        yield f"{sample.image}: the model was trained on {'volumes' if model.of_volumes else 'single pictures'}. Give it those."
 
 
-def predict(model: Model, samples: Sequence[Sample], cores: int) -> pd.DataFrame:
-    sources = [ImageFeatures(method, model.preparation) for method in model.features]
-    workers, batches = Parallel(min(cores, 1 + len(samples) // WORTH_A_PROCESS)), []
-    for start in range(0, len(samples), BATCH):
-        vectors = workers(delayed(compute)(sample, sources) for sample in samples[start : start + BATCH])
-        features = np.array([np.concatenate(parts) for parts in vectors])
-        batches.append(class_scores(model.estimator, features, len(model.classes)))
-    scores = np.vstack(batches)
-    labels = {
-        "image": [sample.image for sample in samples],
-        "predicted": np.array(model.classes)[scores.argmax(axis=1)],
-    }
-    return pd.DataFrame(labels | score_columns(model.classes, scores))
+def predict(model: Model, cohort: Cohort, cores: int) -> pd.DataFrame:
+    """An image that is unlike the training images gets a reason, and no label or scores."""
+    parts = []
+    for rows, features, likeness in _batches(model, cohort, cores):
+        reasons = _other_scales(model, table := cohort.table[rows])
+        if model.familiar:
+            reasons = np.where(reasons != "", reasons, model.familiar.reasons(table, likeness))
+        scores = np.full((len(table), len(model.classes)), np.nan, np.float32)
+        scores[reasons == ""] = class_scores(model.estimator, features[reasons == ""], len(model.classes))
+        predicted = np.where(reasons == "", np.array(model.classes)[scores.argmax(axis=1)], "")
+        columns = {"image": table["image"], "predicted": predicted, **score_columns(model.classes, scores)}
+        parts.append(pd.DataFrame(columns | {"reason": reasons}))
+    return pd.concat(parts)
+
+
+def _batches(model: Model, cohort: Cohort, cores: int) -> Iterator[tuple[slice, Array, Array]]:
+    """Some rows, their features, and those that tell how familiar they are."""
+    if model.table_columns:
+        values = cohort.with_role(FEATURE).to_numpy(np.float32)
+        yield np.s_[:], values, values
+        return
+    sources = list(dict.fromkeys([*model.sources, *[model.likeness] * bool(model.familiar)]))
+    workers = Parallel(min(cores, 1 + len(cohort) // WORTH_A_PROCESS))
+    for rows in (np.s_[start : start + BATCH] for start in range(0, len(cohort), BATCH)):
+        vectors = workers(delayed(compute)(sample, sources) for sample in cohort.samples[rows])
+        by_source = dict(zip(sources, map(np.array, zip(*vectors, strict=True)), strict=True))
+        features = np.hstack([by_source[source] for source in model.sources])
+        yield rows, features, by_source.get(model.likeness, features)
+
+
+def _other_scales(model: Model, table: pd.DataFrame) -> Array:
+    scales = table[FILE + "scale"]
+    reasons = "another intensity scale (" + scales + f") than the training images' ({', '.join(model.scales)})"
+    return np.where(scales.isin(model.scales) | (model.preparation.window == "image"), "", reasons)

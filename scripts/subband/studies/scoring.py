@@ -10,8 +10,8 @@ import numpy as np
 from subband.arrays import Array
 from subband.evaluation.experiment import Experiment
 from subband.evaluation.extraction import Features
-from subband.evaluation.metrics import METRICS, Tally, summarise
-from subband.evaluation.picking import HEADLINE, corrected, winners
+from subband.evaluation.metrics import METRICS, RECALL, Estimate, Resampling, Tally, summarise
+from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners
 from subband.evaluation.predictions import Predictions
 from subband.evaluation.results import Results
 from subband.studies.study import StudyPlan
@@ -32,8 +32,10 @@ class ScoreRow:
     low: float
     high: float
     n_images: int
-    n_patients: int
+    n_patients: int | None  # unless some are unknown
     majority: float
+    chance: float
+    of_class: str  # that a sensitivity, specificity or recall is the recall of
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,7 @@ class DifferenceRow:
 
 
 class StudyScores:
-    def __init__(self, plan: StudyPlan, results: Results, features: Features | None = None) -> None:
-        """`features` is needed only for a given test split."""
+    def __init__(self, plan: StudyPlan, results: Results, features: Features) -> None:
         self.plan, self.results, self.features = plan, results, features
         self.task = plan.design.task
         self.cohort = results.cohorts[self.task.cohort]
@@ -68,18 +69,43 @@ class StudyScores:
     @cached_property
     def held_out(self) -> Tally | None:
         """The winner alone, refitted on all training images, on the given test split."""
-        rows = np.flatnonzero(self.cohort.in_test)
-        if not (len(rows) and self.features):
-            return None
+        return self._on_test(self.winner) if self.cohort.in_test.any() else None
+
+    @cached_property
+    def cross_validated(self) -> AgainstChance:
+        tallies = [self.results.tally(each) for each in self.plan.candidates]
+        return against_chance(self._picked_values(self.picked, tallies, HEADLINE), tallies[0])
+
+    @cached_property
+    def headline(self) -> AgainstChance:
+        if self.held_out:
+            return against_chance(self._test_values([self.held_out], HEADLINE), self.held_out)
+        return self.cross_validated
+
+    @cached_property
+    def headline_auc(self) -> float:
+        tallies = self.headline_tallies(self.plan.candidates)
+        return float(corrected(tallies, winners(tallies, self.headline_resampling), "auc", self.headline_resampling)[0])
+
+    @property
+    def headline_resampling(self) -> Resampling:
+        return self.results.resampling(self.task.cohort, True) if self.held_out else self.resampling
+
+    def headline_tallies(self, experiments: Sequence[Experiment]) -> list[Tally]:
+        """Where the headline is measured: of each in cross-validation, or of the best of them on the test split."""
+        tallies = [self.results.tally(each) for each in experiments]
+        if not self.held_out:
+            return tallies
+        best = experiments[winners(tallies, self.resampling)[0]]
+        return [self.held_out if best == self.winner else self._on_test(best)]
+
+    def _on_test(self, experiment: Experiment) -> Tally:
         from subband.evaluation.training import class_scores, fit_experiment  # scikit-learn is slow to import
 
-        estimator = fit_experiment(self.winner, self.features, self.plan.seed)
-        tested = self.features.matrix(self.task.cohort, self.winner.pipeline.features, rows)
+        rows, estimator = np.flatnonzero(self.cohort.in_test), fit_experiment(experiment, self.features, self.plan.seed)
+        tested = self.features.matrix(self.task.cohort, experiment.pipeline.features, rows)
         scores, zeros = class_scores(estimator, tested, len(self.task.classes)), np.zeros(len(rows), int)
         return self._tally(Predictions(rows, zeros, zeros, self.task.classes_at(self.cohort, rows), scores, zeros))
-
-    def held_out_values(self, tally: Tally, metric: str = HEADLINE) -> Array:
-        return tally.metric(metric, self.results.resampling(self.task.cohort, True))
 
     def rows(self) -> Iterator[ScoreRow]:
         """scores.csv: the best first, then each method."""
@@ -119,7 +145,7 @@ class StudyScores:
         return tallies[0].metric(metric, self.resampling)
 
     def _test_values(self, tallies: Sequence[Tally], metric: str) -> Array:
-        return self.held_out_values(tallies[0], metric)
+        return tallies[0].metric(metric, self.headline_resampling)
 
     def _rows(
         self,
@@ -129,27 +155,39 @@ class StudyScores:
         tallies: Sequence[Tally],
         values: Callable[[Sequence[Tally], str], Array],
     ) -> Iterator[ScoreRow]:
-        tested = np.unique(tallies[0].predictions.row)
+        tested, people = np.unique(tallies[0].predictions.row), self.cohort.table["person"].to_numpy()
         units = {"": tallies}
-        if len(np.unique(self._patients[tested])) < len(tested):
-            units["patient_"] = [self._tally(each.predictions.per_patient(self._patients)) for each in tallies]
+        if (people >= 0).all() and len(np.unique(people[tested])) < len(tested):
+            units["patient_"] = [self._tally(each.predictions.per_patient(people)) for each in tallies]
+        recalls = [f"{RECALL}{number}" for number in np.flatnonzero(tallies[0].patients_per_class)]
         for prefix, of_unit in units.items():
-            for metric in METRICS:
-                yield ScoreRow(
-                    self.task.name,
-                    features,
-                    classifier,
-                    protocol,
-                    prefix + metric,
-                    *summarise(values(of_unit, metric)),
-                    n_images=len(tested),
-                    n_patients=len(np.unique(self.cohort.groups[tested])),
-                    majority=of_unit[0].majority_rate if metric == "accuracy" else np.nan,
-                )
+            for metric in (*METRICS, *recalls * (features == "best")):
+                estimate = summarise(values(of_unit, metric))
+                yield self.row(features, classifier, protocol, metric, estimate, of_unit[0], prefix)
+
+    def row(
+        self, features: str, classifier: str, protocol: str, metric: str, estimate: Estimate, tally: Tally, unit: str = ""
+    ) -> ScoreRow:
+        names, positive, people = self.task.class_names, self.task.positive_class, self.cohort.table["person"]
+        if metric.startswith(RECALL):
+            metric, of_class = "recall", names[int(metric.removeprefix(RECALL))]
+        else:
+            of_two = {"sensitivity": names[positive], "specificity": names[1 - positive]} if len(names) == 2 else {}
+            of_class = of_two.get(metric, "")
+        tested = np.flatnonzero(self.cohort.in_test if protocol == HELD_OUT else self.cohort.in_training)
+        return ScoreRow(
+            self.task.name,
+            features,
+            classifier,
+            protocol,
+            unit + metric,
+            *estimate,
+            n_images=len(tested),
+            n_patients=people[tested].nunique() if (people >= 0).all() else None,
+            majority=tally.majority_rate if metric == "accuracy" else np.nan,
+            chance={"auc": 0.5, "specificity": 1 - tally.chance}.get(metric, tally.chance),
+            of_class=of_class,
+        )
 
     def _tally(self, predictions: Predictions) -> Tally:
         return Tally(predictions, self.cohort.groups, self.task.positive_class)
-
-    @cached_property
-    def _patients(self) -> Array:
-        return np.unique([sample.patient or sample.image for sample in self.cohort.samples], return_inverse=True)[1]

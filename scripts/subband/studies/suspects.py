@@ -22,8 +22,8 @@ TOGETHER = "acquisition"
 MOST_COLUMNS = 40
 ACQUISITION_COLUMN = re.compile(
     r"\b(site|hospital|cent(er|re)|institut\w*|clinic|facility|lab|laboratory|source|origin|data ?set|database|collection|"
-    r"scanner|manufacturer|vendor|device|machine|camera|probe|station|detector|microscope|model|software|operator|"
-    r"modality|protocol|sequence|kernel|recon\w*|kvp|dose|exposure|tesla|field strength|magnification|zoom|stain\w*|"
+    r"scanner|manufacturer|vendor|device|machine|camera|probe|station|detector|microscope|model|"
+    r"software|operator|modality|protocol|sequence|kernel|recon\w*|kvp|dose|exposure|tesla|field strength|magnification|zoom|stain\w*|"
     r"pixel|voxel|spacing|resolution|slice thickness|format|compression|bits?|batch|plate|view|projection|"
     r"(scan|study|acquisition|exam) (date|year))\b"
 )
@@ -35,6 +35,10 @@ class Suspect:
     title: str  # in a sentence
     kind: Kind
     source: FeatureSource
+
+    @property
+    def is_clinical(self) -> bool:
+        return self.kind == "evidence" and isinstance(self.source, TableColumns) and self.source.columns == (SHEET + self.name,)
 
     @property
     def pipelines(self) -> list[Pipeline]:

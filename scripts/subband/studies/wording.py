@@ -1,21 +1,31 @@
-"""A study's answer and methods, in plain sentences for the terminal and the report."""
+"""A study's answer, in plain sentences for the terminal and the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from subband import __version__
-from subband.cohorts.cohort import FILE, OWN_UNITS, Cohort, Finding
-from subband.evaluation.picking import FEWEST_PATIENTS, AgainstChance
-from subband.features.registry import find
+from subband.cohorts.cohort import Cohort, Finding
+from subband.evaluation.picking import AgainstChance
+from subband.evaluation.metrics import FEWEST_PATIENTS
+from subband.patients.finding import FOLDERS, GIVEN, LOOK_ALIKES
 from subband.report.pages import interval, number
+from subband.studies.audit import Checked, explaining
 from subband.studies.conclusion import Conclusion
-from subband.studies.study import USER_CLASSIFIERS, Study, StudyPlan
+from subband.studies.options import Study
+from subband.studies.study import StudyPlan
 
-BIAS_CORRECTION = "Tsamardinos, Greasidou and Borboudakis 2018, Machine Learning 107:1895"
-SCIKIT_LEARN = "Pedregosa et al. 2011, Journal of Machine Learning Research 12:2825"
 FEW_PATIENTS = 10
 WIDE = 0.2
-TOO_FEW = f"A test against chance takes {FEWEST_PATIENTS} patients outside the largest class."
+SAID = ("patient_id", "label_in_column")  # the findings whose details name no file, and are said in full
+OVERRULE = "To overrule that, give a patient column or --patient-pattern, with --trust-ids."
+
+
+def listed(phrases: Iterable[str], joint: str = "and") -> str:
+    *others, last = phrases
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def scored(judged: AgainstChance) -> str:
+    return f"{interval(judged.score)}, where chance is {number(judged.chance)}"
 
 
 @dataclass(frozen=True)
@@ -27,128 +37,165 @@ class Outcome:
     conclusion: Conclusion
 
     @property
-    def headline(self) -> AgainstChance:
-        return self.conclusion.held_out or self.conclusion.cross_validated
+    def noun(self) -> str:
+        return "rows" if self.cohort.is_table else "images"
+
+    @property
+    def knows_patients(self) -> bool:
+        return self.cohort.kept.patient_count is not None
+
+    @property
+    def inferred_groups(self) -> bool:
+        """Whether they rest on more than the user's own word."""
+        return not self.knows_patients or bool(set(self.conclusion.grouped_by) - {GIVEN, FOLDERS})
+
+    @property
+    def units(self) -> str:
+        """What is resampled, and kept on one side of a split."""
+        return "patients" if self.knows_patients else f"independent groups of {self.noun}"
+
+    @property
+    def unseen(self) -> str:
+        return "unseen patients" if self.knows_patients else f"held-out {self.noun}"
+
+    @property
+    def winner(self) -> str:
+        return f"{self.conclusion.ranking[0].features} with {self.conclusion.ranking[0].classifier}"
+
+    @property
+    def times_scored(self) -> str:
+        looks = self.conclusion.looks
+        return "once" if looks == 1 else f"{looks} times, each time with other options or training data"
 
     def answer(self) -> str:
-        score = f"{interval(self.headline.score)}, where chance is {number(self.headline.chance)}"
-        where = "on the test images" if self.conclusion.held_out else "on unseen patients"
-        opening = "The classes can be told apart" if self.headline.beats_chance else "Nothing beats chance"
-        if not self.headline.enough_patients:
-            opening = "There are too few patients to tell"
-        return f"{opening}: balanced accuracy {where} is {score}."
+        found = self.conclusion
+        where = f"the test {self.noun}" if found.held_out else self.unseen
+        score = f"balanced accuracy on {where} is {scored(found.headline)}"
+        if found.verdict == "too_few_patients":
+            return f"There are too few {self.units} to tell: {score}."
+        if found.verdict == "confounded":
+            accidents = explaining(found.checks, "accident")
+            return f"The score is confounded by {listed(each.title for each in accidents)}: {score}, {_alone(accidents)}."
+        if found.verdict == "no_signal" and found.collapsed:
+            validated = number(found.cross_validated.score.value)
+            return f"What was learnt does not carry over: {score}, though cross-validation gave {validated}."
+        if found.verdict == "no_signal":
+            return f"Nothing beats chance: {score}."
+        if evidence := explaining(found.checks):
+            titles = listed((each.title for each in evidence), "or")
+            return f"The classes can be told apart, but {titles} alone accounts for it: {score}, {_alone(evidence)}."
+        return f"The classes can be told apart: {score}."
 
     def details(self) -> Iterator[str]:
-        conclusion = self.conclusion
-        winner, tried = conclusion.ranking[0], len(conclusion.ranking)
-        pipeline = f"{winner.features} with {winner.classifier}"
-        p = "< 0.01" if self.headline.p < 0.01 else f"= {self.headline.p:.2f}"
-        yield f"The interval is 95%, and p {p} against chance." if self.headline.enough_patients else TOO_FEW
-        if not self.headline.beats_chance and self.headline.score.high > self.headline.chance + WIDE:
+        found, headline, tried = self.conclusion, self.conclusion.headline, len(self.conclusion.ranking)
+        p = "< 0.01" if headline.p < 0.01 else f"= {headline.p:.2f}"
+        if headline.enough_patients:
+            yield f"The interval is 95%, and p {p} against chance."
+        else:
+            yield f"A test against chance takes {FEWEST_PATIENTS} {self.units} outside the largest class."
+        if not headline.beats_chance and headline.score.high > headline.chance + WIDE:
             yield "An interval this wide does not rule a signal out: more patients would settle it."
-        if conclusion.held_out:
+        yield from self.beyond_suspects()
+        if found.held_out:
             yield (
-                f"The {self.cohort.in_test.sum()} test images were scored once, by {pipeline}. "
-                f"Cross-validation on the training images gives {interval(conclusion.cross_validated.score)}."
+                f"The {self.cohort.in_test.sum()} test {self.noun} were scored by {self.winner}, and this folder has "
+                f"scored them {self.times_scored}. Cross-validation on the training {self.noun} gives "
+                f"{scored(found.cross_validated)}."
             )
         elif tried > 1:
-            yield f"The best of {tried} pipelines is {pipeline}; the score is corrected for having picked it."
+            yield f"The best of {tried} pipelines is {self.winner}; the score is corrected for having picked it."
         else:
-            yield f"The pipeline is {pipeline}."
-        if conclusion.inflation and conclusion.by_image:
+            yield f"The pipeline is {self.winner}."
+        if found.inflation and found.by_image:
             yield (
-                f"A split by image, which ignores patients, would report {number(conclusion.by_image.value)}: "
-                f"{'an inflation' if conclusion.inflation.value > 0 else 'a change'} of "
-                f"{interval(conclusion.inflation, signed=True)}."
+                f"A split that ignores {'patients' if self.knows_patients else 'the groups'} would report "
+                f"{number(found.by_image.value)}: {'an inflation' if found.inflation.value > 0 else 'a change'} of "
+                f"{interval(found.inflation, signed=True)}."
             )
+
+    def beyond_suspects(self) -> Iterator[str]:
+        """What is left of the score once the site, the outline or another suspect is held fixed."""
+        found = self.conclusion
+        for check in found.checks:
+            if check.name == "site":
+                if check.beyond:
+                    yield f"Within sites, the AUC is {scored(check.beyond)}."
+                else:
+                    yield "The classes hardly meet at any one site, so there is no score within sites."
+                if found.other_sites:
+                    yield f"Leaving one site out, balanced accuracy is {scored(found.other_sites)}."
+                else:
+                    yield "A class is found at one site only, so no site can be left out."
+            elif check.is_shortcut and check.kind != "hint" and not check.restates_label and found.headline.beats_chance:
+                yield self._what_is_added(check)
+
+    def _what_is_added(self, check: Checked) -> str:
+        subject = "other features" if self.cohort.is_table else "images"
+        opening = f"{_capitalised(check.title)} alone gives {number(check.alone.score.value)}"
+        if not check.beyond:
+            return f"{opening}, and parts the classes so fully that the {subject} cannot be shown to add anything."
+        verb = "add to that" if check.beyond.beats_chance and not check.accounts_for_score else "are not shown to add to that"
+        return f"{opening}. The {subject} {verb}: among cases that are alike in it, the AUC is {scored(check.beyond)}."
+
+    def grouping(self) -> str:
+        used, unknown = self.conclusion.grouped_by, int((self.cohort.kept.table["person"] < 0).sum())
+        traces = [each for each in used if each != LOOK_ALIKES]
+        sentences = [f"Patients were found from {listed(traces)}."] if traces else []
+        if unknown:
+            which = f"Nothing names the patients of {unknown} {self.noun}" if traces else "Nothing names the patients"
+            how = "look-alikes were held out together" if LOOK_ALIKES in used else "each was held out with its copies alone"
+            sentences.append(f"{which}, so {how}. If one person gave several unlike {self.noun}, the score may be too high.")
+        return " ".join(sentences)
 
     def warnings(self) -> Iterator[str]:
         """What a reviewer would object to."""
-        samples, found = self.cohort.samples, self.conclusion.findings
+        found, counts, kept = self.conclusion, self.conclusion.findings, self.cohort.kept
         if self.study.synthetic:
             yield "These are synthetic phantoms. The scores show how Subband works, and say nothing of real images."
-        if unknown := sum(not sample.patient for sample in samples):
-            which = "No patient ids were given" if unknown == len(samples) else f"{unknown} images have no patient id"
+        if found.collapsed:
+            yield self._collapse()
+        if found.looks > 1:
+            yield f"After {found.looks} looks the test set is no longer untouched: choices made between them raise its score."
+        if self.inferred_groups:
+            yield f"{self.grouping()} {OVERRULE * (not self.study.trust_ids)}".strip()
+        yield from found.notes
+        yield from dict.fromkeys(f"{_capitalised(each.detail)}." for each in self.findings if each.check in SAID)
+        if found.marks_at:
+            yield f"The burnt-in marks lie mostly at the {found.marks_at}; images.html shows them."
+        # The others are weighed against the images, in `beyond_suspects`.
+        idle = [each for each in found.checks if each.kind == "hint" or not found.headline.beats_chance]
+        if idle := [each for each in idle if each.is_shortcut and not each.restates_label]:
+            shortcuts = listed((f"{each.title} ({number(each.alone.score.value)})" for each in idle), "or")
+            yield f"Shortcut: the class can be told by {shortcuts} alone, where chance is {number(idle[0].alone.chance)}."
+        for check in (each for each in found.checks if each.restates_label):
             yield (
-                f"{which}, so each image was taken as its own patient. "
-                "If a person gave several, the score may be too high."
+                f"{_capitalised(check.title)} gives the label away, and was taken for another name of it. "
+                f"If it says where or how the {self.noun} were made, run again with --column site={check.name}."
             )
-        shortcuts = [
-            f"{name.replace('_', ' ')} ({number(judged.score.value)})"
-            for name, judged in self.conclusion.shortcuts.items()
-            if judged.beats_chance
-        ]
-        if shortcuts:
-            yield f"Shortcut: the class can be told by {', or '.join(shortcuts)} alone. The methods may be using that."
-        if conflicts := found.get("conflicting_labels"):
-            yield f"Copies of one picture have conflicting labels ({conflicts} found); audit.csv lists them."
-        if overlaps := found.get("split_overlap"):
-            yield f"Training images that share a patient or a picture with the test set were left out ({overlaps})."
-        tested = {sample.label for sample in samples if sample.split == "test"}
-        if tested and (untested := sorted(self.cohort.images_by_label.keys() - tested)):
-            yield f"The test split has no images of {', '.join(untested)}, so its score is over the other classes."
-        if (fewest := min(self.cohort.groups_by_label.values())) < FEW_PATIENTS:
-            yield f"The smallest class has only {fewest} patients, so the score is uncertain."
+        if conflicts := counts.get("conflicting_labels"):
+            yield f"Copies have conflicting labels ({conflicts} found); audit.csv lists them."
+        if overlaps := counts.get("split_overlap"):
+            yield f"Training {self.noun} that share a patient or a picture with the test set were left out ({overlaps})."
+        if full := counts.get("full_mask"):
+            yield f"{full} masks cover their whole image; audit.csv lists them."
+        tested = set(kept.labels[kept.in_test])
+        if tested and (untested := sorted(kept.images_by_label.keys() - tested)):
+            yield f"The test split has no {self.noun} of {', '.join(untested)}, so its score is over the other classes."
+        if (fewest := min(kept.groups_by_label.values())) < FEW_PATIENTS:
+            yield f"The smallest class has only {fewest} {self.units}, so the score is uncertain."
 
-    def methods(self) -> str:
-        plan, conclusion, cohort = self.plan, self.conclusion, self.cohort
-        pipelines = [each.pipeline for each in plan.candidates]
-        methods = {source.name: find(source.method.name) for each in pipelines for source in each.image_features}
-        described = [
-            f"{each.summary} ({each.citation})" if each.citation else each.summary for each in methods.values()
-        ]
-        classifiers = dict.fromkeys(USER_CLASSIFIERS[each.classifier.name] for each in pipelines)
-        repeats = plan.design.protocol.repeats
-        repeated = f", repeated {repeats} times" if repeats > 1 else ""
-        sentences = [
-            f"We analysed {len(cohort)} {'synthetic ' * self.study.synthetic}images of {cohort.group_count} "
-            f"patients in {len(cohort.images_by_label)} classes with Subband {__version__} "
-            f"and scikit-learn ({SCIKIT_LEARN}).",
-            "Images without a patient identifier were treated as separate patients."
-            * any(not sample.patient for sample in self.cohort.samples),
-            f"Preparation: {'; '.join(self._preparation())}.",
-            f"Features were {'; '.join(described)}.",
-            f"Each set was standardised and classified by {' and by '.join(classifiers)}, "
-            "with classes weighted equally and no tuning.",
-            f"We used stratified {conclusion.folds}-fold cross-validation{repeated} "
-            f"(seed {plan.seed}), keeping the images of one patient, and duplicate images, in one fold.",
-            "Scaling, selection and every other fitted step saw the training folds only.",
-            "The main measure was the balanced accuracy of the pooled predictions, with a 95% interval from 1,000 "
-            "bootstrap resamples of patients.",
-            f"The score of the best of the {len(pipelines)} pipelines was corrected for selection by bootstrap bias "
-            f"correction ({BIAS_CORRECTION})." * (len(pipelines) > 1),
-            *self._test_split(),
-        ]
-        return " ".join(filter(None, sentences))
+    def _collapse(self) -> str:
+        found = self.conclusion
+        opening = "The test score falls far below cross-validation's."
+        if found.test_differs:
+            return f"{opening} The test {self.noun} differ from the training {self.noun} in {listed(found.test_differs)}."
+        return f"{opening} Nothing that was measured differs between the two sets: check that they were labelled alike."
 
-    def _test_split(self) -> Iterator[str]:
-        if len(tested := self.cohort.groups[self.cohort.in_test]):
-            yield (
-                f"A test set of {len(tested)} of the images ({len(set(tested))} patients) took no part in this. "
-                "The chosen pipeline was refitted on all other images, and scored on it once."
-            )
-        if overlaps := self.conclusion.findings.get("split_overlap"):
-            yield f"A further {overlaps} training images were excluded for sharing a patient or a picture with it."
 
-    def _preparation(self) -> Iterator[str]:
-        preparation, samples = self.study.preparation(self.cohort), self.cohort.samples
-        yield f"colour, if any, was reduced to {preparation.channel}"
-        if preparation.window == "image":
-            yield "each image was stretched to its own range"
-        elif preparation.window:
-            yield "intensities were clipped to the window {:g} to {:g}".format(*preparation.window)
-        elif self.cohort.table[FILE + "scale"].iloc[0] == OWN_UNITS:
-            yield "intensities kept their units"
-        else:
-            yield "intensities were scaled to 0..1 by their bit depth"
-        sides = (
-            [preparation.region_size]
-            if preparation.region_size
-            else [each.region.size for each in samples if each.region]
-        )
-        if sides:
-            yield f"square regions of {' to '.join(map(str, sorted({min(sides), max(sides)})))} px were cut"
-        if any(sample.mask for sample in samples):
-            yield "images were cropped to their masks, with the outside set to the mean inside"
-        if preparation.resize:
-            yield "images were resized to {} x {} px".format(*preparation.resize)
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _alone(checks: list[Checked]) -> str:
+    best = max(checks, key=lambda each: each.alone.score.value)
+    return f"and {best.title} alone gives {number(best.alone.score.value)}"

@@ -60,9 +60,9 @@ def _one_cohort(case: Case, settings: Settings, rng: Generator) -> dict[str, flo
     ]
     analysis = StudyAnalysis(Study("simulated", Path(), audit=False), settings)
     plan = analysis.plan_of(pipelines, sorted(set(map(str, labels))), len(labels))
-    scores = StudyScores(plan, evaluate(plan.plan, table))
+    scores = StudyScores(plan, evaluate(plan.plan, table), table)
     tally = scores.results.tally(scores.winner)
-    headline = against_chance(scores.best(plan.candidates), tally)
+    headline = scores.cross_validated
     value, low, high = headline.score
 
     winner = scores.winner.pipeline
