@@ -3,6 +3,7 @@
 # In order of preference: a tie between methods goes to the earlier one.
 METHODS = (
     "texture",
+    "shape",
     "dwt_gabor",
     "dwt_dwt",
     "dwt_swt",

@@ -49,6 +49,8 @@ def extract(method: str | Callable[..., Any], image: Any, /, **parameters: Any) 
 
 def feature_names(method: str | Callable[..., Any], like: Scan | None = None, /, **parameters: Any) -> list[str]:
     """The name of each value that `extract` gives for the same parameters, of a grey picture or of scans `like` one."""
+    if like is not None and method == "shape":
+        return list(import_module("subband.features.shape")._features(like))
     names = find(method).names(**parameters)
     if like is None or len(like.channels) == 1 or find(method).takes.colour:
         return names

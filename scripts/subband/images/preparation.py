@@ -32,6 +32,8 @@ class Preparation:
     gain: float = 1.0
     # Models of format 1 learnt from pixels that were not corrected for padding, inversion and proportions.
     corrected: bool = True
+    # The mask stays, for the methods that take one; `extract` fills it for the others.
+    keeps_mask: bool = False
 
     def __post_init__(self) -> None:
         # Cache keys are made from the repr, so equal values, such as 1 and 1.0, must be spelt alike.
@@ -65,9 +67,9 @@ def prepare(original: Scan, sample: Sample, preparation: Preparation) -> Scan:
         scan = cropped(scan, square(region, scan.shape[1:]))
     if preparation.corrected:
         scan = square_pixels(scan)
-    if scan.mask is not None:
+    if scan.mask is not None and not preparation.keeps_mask:
         scan = filled(scan)
-    if preparation.resize:
+    if preparation.resize and scan.mask is None:
         scan = resized(scan, *preparation.resize)
     return scan if preparation.gain == 1 else replace(scan, values=scan.values * preparation.gain)
 

@@ -14,12 +14,13 @@ def preparation_for(study: Study, cohort: Cohort) -> Preparation:
     # Hounsfield units and fractions of 255 have no common scale but each image's own range.
     mixed_units = (cohort.table[FILE + "scale"] == OWN_UNITS).nunique() > 1
     window = study.window or ("image" if mixed_units else None)
-    return Preparation(study.channel, window, region_size=study.region_size, resize=study.resize)
+    return Preparation(study.channel, window, region_size=study.region_size, resize=study.resize, keeps_mask=True)
 
 
 def default_methods(cohort: Cohort | None) -> list[tuple[Step, ...]]:
     """Each as the methods that it joins. With no cohort: all that any cohort may get."""
-    return [(step(name),) for name in METHODS if not find(name).is_optional]
+    has_masks = cohort is None or (cohort.table["mask"] != "").all()
+    return [(step(name),) for name in METHODS if not find(name).is_optional and (has_masks or name != "shape")]
 
 
 def preparation_steps(preparation: Preparation, cohort: Cohort) -> Iterator[str]:

@@ -1,0 +1,35 @@
+"""Filters along each axis of a picture or volume, as matrices. All are symmetric, so a flip changes nothing."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from subband.arrays import Array
+
+SLAB = 2**22  # values that are converted to floats at a time
+
+
+def along_axes(values: Array, matrices: Sequence[Array]) -> Array:
+    """One matrix with axes (output, input) for each axis."""
+    depth = max(1, SLAB // values[0].size)
+    slabs = []
+    for start in range(0, len(values), depth):
+        slab = values[start : start + depth].astype(np.float32, copy=False) @ matrices[-1].T
+        slabs.append(matrices[1] @ slab if values.ndim == 3 else slab)
+    joined = slabs[0] if len(slabs) == 1 else np.concatenate(slabs)
+    return (matrices[0] @ joined.reshape(len(joined), -1)).reshape(-1, *joined.shape[1:])
+
+
+@lru_cache(maxsize=256)
+def averaging(length: int, cells: int) -> Array:
+    """The means of `cells` equal parts of an axis."""
+    edges, starts = np.linspace(0, length, cells + 1)[:, None], np.arange(length)
+    overlaps = np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts)
+    return (overlaps.clip(0) * cells / length).astype(np.float32)
+
+
+def gaussian(offsets: Array, sigma: float | Array) -> Array:
+    """Cut off at 4 sigmas, since numbers near 0 are slow to multiply. It is not normalised."""
+    squares = np.square(offsets / sigma)
+    return np.exp(-0.5 * np.minimum(squares, 16)) * (squares < 16)
