@@ -36,7 +36,7 @@ class Study:
     region_size: int | None = None
     resize: tuple[int, int] | None = None
     window: tuple[float, float] | Literal["image"] | None = None
-    channel: str = "luma"
+    channel: str = ""  # if none is given, colour counts
     patient_pattern: str = ""
     audit: bool = True
     repeats: int | None = None
