@@ -14,7 +14,11 @@ with current_job() as job:
     inputs, analysis, found = Inputs(job), job.params.analysis, read_json(job.input.findings, Findings)
     cohort = inputs.cohorts[analysis.name]
     scores = StudyScores(analysis.study_plan(cohort), inputs.results, inputs.features)
-    looks = count_looks(Path(job.params.test_looks), scores.plan.candidates, analysis.settings.seed, cohort) if scores.held_out else 0
+    looks = (
+        count_looks(Path(job.params.test_looks), scores.plan.candidates, analysis.settings.seed, cohort)
+        if scores.held_out
+        else 0
+    )
     conclusion, rows = conclude(scores, found, looks)
     write_csv(job.output.scores, table_of(rows, ScoreRow))
     write_csv(job.output.differences, table_of(scores.differences(), DifferenceRow))

@@ -1,10 +1,10 @@
-from subband.cohorts.cohort import Finding, load_cohorts
+from subband.cohorts.cohort import load_cohorts
 from subband.files import read_json, write_json, write_text
 from subband.report.pages import write_pages
 from subband.studies.conclusion import Conclusion
 from subband.studies.findings import Findings
-from subband.studies.tables import Answer
 from subband.studies.section import study_section
+from subband.studies.tables import Answer
 from subband.studies.wording import Outcome
 from subband.workflow.job import current_job
 

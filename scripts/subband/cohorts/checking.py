@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from subband.cohorts.cohort import AUDIT, FEATURE, FILE, HEADER, Cohort, Finding
+from subband.cohorts.cohort import AUDIT, FEATURE, FILE, HEADER, Cohort, FileFacts, Finding
 from subband.cohorts.copies import copy_findings, find_copies, firsts
 from subband.cohorts.entries import Listing
 from subband.cohorts.grouping import OVERLAP
@@ -18,7 +18,9 @@ from subband.sample import Sample
 RESTATES = 0.98  # a column of a few values with this balanced accuracy is the label under another name
 
 
-def check_listing(listing: Listing, threads: int = 1, region_size: int | None = None, *, reframed: bool = True) -> tuple[Cohort, list[Finding]]:
+def check_listing(
+    listing: Listing, threads: int = 1, region_size: int | None = None, *, reframed: bool = True
+) -> tuple[Cohort, list[Finding]]:
     """A cohort in a fixed order, whose groups are its copies; also mirrored, turned and cropped ones if `reframed`.
 
     Raises InputError with the listing's problems and all that is wrong with the files.
@@ -63,7 +65,8 @@ def _of_features(samples: list[Sample], features: pd.DataFrame) -> tuple[Cohort,
             findings.append(Finding("label_in_column", "", name, detail))
             features = features.drop(columns=name)
     refuse(["no feature is left but for columns that give the label away. Add some."] * features.empty)
-    return Cohort.of(samples, same, content=contents, **{FILE + "digest": contents}).joined(FEATURE, features), findings
+    facts = [FileFacts(digest=content) for content in contents]
+    return Cohort.of(samples, same, facts, content=contents).joined(FEATURE, features), findings
 
 
 def _require_one_kind(cohort: Cohort) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from subband.cohorts.cohort import Finding
 from subband.patients.fingerprint import Fingerprint
@@ -13,7 +11,9 @@ from subband.patients.similarity import near_duplicates
 from subband.sample import Sample
 
 
-def find_copies(samples: Sequence[Sample], fingerprints: Sequence[Fingerprint], reframed: bool) -> tuple[list[int], list[Finding]]:
+def find_copies(
+    samples: Sequence[Sample], fingerprints: Sequence[Fingerprint], reframed: bool
+) -> tuple[list[int], list[Finding]]:
     """For each sample, the first one that is of its file or a copy of it, directly or through others."""
     same_file = firsts([sample.path or None for sample in samples])
     # A blank slice looks the same in every patient, and would chain them all together.

@@ -169,7 +169,9 @@ class Tally:
         return np.column_stack(columns).astype(np.float32)
 
 
-def ratio(hits: Array, totals: Array, resampling: Resampling, chance: float = 0.5, typical: Array | None = None) -> Array:
+def ratio(
+    hits: Array, totals: Array, resampling: Resampling, chance: float = 0.5, typical: Array | None = None
+) -> Array:
     """(resample, column): NaN where a resample has none of a column. An imaginary patient has the `typical` total."""
     if typical is None:
         typical = totals.sum(axis=0) / np.count_nonzero(totals, axis=0).clip(1)

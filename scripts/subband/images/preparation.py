@@ -41,6 +41,10 @@ class Preparation:
         if isinstance(self.window, tuple):
             object.__setattr__(self, "window", tuple(map(float, self.window)))
 
+    @property
+    def ignores_gain(self) -> bool:
+        return self.window == "image"
+
 
 def read_sample(sample: Sample, corrected: bool = True) -> Scan:
     return read_scan(sample.path, sample.mask or None, sample.mask_label, corrected=corrected)

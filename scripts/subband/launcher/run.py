@@ -146,7 +146,11 @@ def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
         marked = next((said[place:] for place, line in enumerate(said) if line.startswith(MARK)), said[-25:])
         message = "\n".join(causes(folder / "logs", started) or marked).removeprefix(MARK)
         raise InputError(
-            re.sub(rf"config\.studies\.{NAME}\.(\w+)", lambda key: "--" + key[1].replace("_", "-").replace("columns", "column"), message)
+            re.sub(
+                rf"config\.studies\.{NAME}\.(\w+)",
+                lambda key: "--" + key[1].replace("_", "-").replace("columns", "column"),
+                message,
+            )
         )
 
 

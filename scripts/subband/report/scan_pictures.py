@@ -25,7 +25,9 @@ def scan_picture(scan: Scan, side: int) -> Array:
     height, pictures = max(len(values) for values, _ in planes), []
     for values, inside in planes:
         picture = np.rint(255 * windowed(values, low, high)).astype(np.uint8)
-        pictures.append(np.pad(outlined(picture, inside), ((0, height - len(picture)), (0, GAP), (0, 0)), constant_values=255))
+        pictures.append(
+            np.pad(outlined(picture, inside), ((0, height - len(picture)), (0, GAP), (0, 0)), constant_values=255)
+        )
     return np.hstack(pictures)[:, :-GAP]
 
 

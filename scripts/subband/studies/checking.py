@@ -1,26 +1,26 @@
 """Read and check a study's images, and say what was understood, before any long work."""
 
+import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
+from subband.arrays import Image
 from subband.cohorts.checking import check_listing, require_classes
 from subband.cohorts.cohort import FEATURE, FILE, SHEET, Cohort
-import json
 from subband.cohorts.grouping import grouped
+from subband.cohorts.listing import list_samples
+from subband.errors import InputError, refuse
 from subband.evaluation.extraction import Features
 from subband.features.cache import compute
+from subband.features.registry import find
 from subband.features.sources import ImageFeatures
+from subband.images.decoding import decode
+from subband.images.scan import Scan
 from subband.studies.findings import Findings
 from subband.studies.options import Study
 from subband.studies.preparation import preparation_for, preparation_steps
-from subband.cohorts.listing import list_samples
-from subband.errors import InputError, refuse
-from subband.features.registry import extract, find, probe_image
-from subband.images.decoding import decode
-from subband.images.scan import Scan
-from subband.arrays import Image
 from subband.studies.study import likeness_of, pipelines_for
 
 MOST_SHOWN = 5
@@ -48,7 +48,9 @@ def find_groups(study: Study, features: Features, found: Findings) -> tuple[Coho
     """The same cohort with its patients and groups."""
     cohort = features.cohorts[study.name]
     rows = np.arange(len(cohort))
-    result = grouped(cohort, None if study.trust_ids else features.matrix(study.name, [likeness_of(study, cohort)], rows))
+    result = grouped(
+        cohort, None if study.trust_ids else features.matrix(study.name, [likeness_of(study, cohort)], rows)
+    )
     require_classes(result.cohort, result.findings)
     return result.cohort, Findings([*result.findings, *found.findings], found.notes, result.used)
 
@@ -63,13 +65,18 @@ def _check_options(study: Study, cohort: Cohort) -> None:
     if len(cohort) > MOST_FOR_SVM and any(name.startswith("svm") for name in study.classifiers):
         problems.append(f"an SVM takes at most {MOST_FOR_SVM:,} images: use logistic or forest")
     if cohort.is_table and (unused := [name for name in IMAGE_OPTIONS if getattr(study, name)]):
-        problems.append(f"a feature table has no images, so --{unused[0].replace('_', '-')} cannot apply. Leave it out.")
+        problems.append(
+            f"a feature table has no images, so --{unused[0].replace('_', '-')} cannot apply. Leave it out."
+        )
     refuse(problems)
 
 
 def _try_window(study: Study, cohort: Cohort) -> None:
     if isinstance(study.window, tuple):
-        tried = [_middle_levels(decode(each.path), study.channel or "luma") for each in cohort.samples[:: 1 + len(cohort) // 8]]
+        tried = [
+            _middle_levels(decode(each.path), study.channel or "luma")
+            for each in cohort.samples[:: 1 + len(cohort) // 8]
+        ]
         if all(len(np.unique(levels.clip(*study.window))) < 3 for levels in tried):
             low, high = min(levels.min() for levels in tried), max(levels.max() for levels in tried)
             raise InputError(

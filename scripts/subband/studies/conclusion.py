@@ -1,23 +1,20 @@
 """What a study found, as plain values for the report."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
-from subband.arrays import Array
-from typing import Literal
 from subband.cohorts.cohort import AUDIT, Cohort
-from subband.studies.audit import LEAVE_SITE_OUT, Checked, audit, explaining, leaving_out_sites
-from subband.studies.findings import Findings
-from subband.studies.familiarity import Familiar
-from subband.studies.held_out import differences
 from subband.evaluation.metrics import Estimate, roc_curve, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance
 from subband.evaluation.predictions import Predictions
-from subband.studies.scoring import HELD_OUT, ScoreRow, StudyScores
+from subband.studies.audit import LEAVE_SITE_OUT, Checked, audit, explaining, leaving_out_sites
+from subband.studies.familiarity import Familiar
+from subband.studies.findings import Findings
+from subband.studies.held_out import differences
+from subband.studies.scoring import ScoreRow, StudyScores
 
 MOST_MISSED = 12
 ROC_METHODS = 3
@@ -186,5 +183,3 @@ def _most_missed(predictions: Predictions) -> list[Missed]:
         for row in np.lexsort((doubt, -times))[:MOST_MISSED]
         if times[row]
     ]
-
-

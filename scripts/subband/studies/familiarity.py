@@ -76,7 +76,13 @@ class Familiar:
         contrast, median = _levels(table)
         (least, most), (lowest, highest) = (np.quantile(each, (0.002, 0.998)) for each in (contrast, median))
         margin, factor = float(contrast.median()) / 2, LEVEL_ROOM + ROOM_IF_FEW / table["group"].nunique()
-        return cls(spread, farthest, kinds, [float(least / factor), float(most * factor)], [float(lowest - margin), float(highest + margin)])
+        return cls(
+            spread,
+            farthest,
+            kinds,
+            [float(least / factor), float(most * factor)],
+            [float(lowest - margin), float(highest + margin)],
+        )
 
     def reasons(self, table: pd.DataFrame, likeness: Array) -> list[str]:
         """For each row of a cohort's table, the first way in which it is unlike the training images, or nothing."""
@@ -91,13 +97,18 @@ class Familiar:
             if all(trained):
                 reason = f"its {name} is " + kinds[name] + f", and the training images' was {' or '.join(trained)}"
                 yield (~kinds[name].isin([*trained, ""])).to_numpy(), reason
-        for title, values, ends in zip(("range", "median"), _levels(table), (self.contrasts, self.medians), strict=True):
+        for title, values, ends in zip(
+            ("range", "median"), _levels(table), (self.contrasts, self.medians), strict=True
+        ):
             if ends:
                 wanted = f"where the training images allow {ends[0]:.3g} to {ends[1]:.3g}"
                 reason = values.map(f"another intensity scale: the {title} of its levels is {{:.3g}}, {wanted}".format)
                 yield (~values.between(*ends)).to_numpy(), reason
         times = pd.Series(self.spread.distances(likeness) / self.farthest, table.index)
-        yield (times > 1).to_numpy(), times.map("its features are unlike the training set's: {:.1f} times the limit".format)
+        yield (
+            (times > 1).to_numpy(),
+            times.map("its features are unlike the training set's: {:.1f} times the limit".format),
+        )
 
 
 def _kinds(table: pd.DataFrame, ignores_gain: bool) -> dict[str, pd.Series]:

@@ -8,8 +8,8 @@ import numpy as np
 from subband.evaluation.extraction import Features
 from subband.files import atomic
 from subband.report.tables import as_text
-from subband.studies.tables import sample_table
 from subband.studies.study import StudyAnalysis
+from subband.studies.tables import sample_table
 
 # Raw transform coefficients would make the table many times larger, so they are there only if asked for by name.
 WIDEST_BY_DEFAULT = 1000
@@ -21,7 +21,9 @@ def write_feature_table(path: str | Path, analysis: StudyAnalysis, features: Fea
     sources = (source for each in analysis.study_plan(cohort).candidates for source in each.pipeline.features)
     names = {source: source.column_names(cohort) for source in dict.fromkeys(sources)}
     names = {
-        source: each for source, each in names.items() if analysis.study.features or cohort.is_table or len(each) <= WIDEST_BY_DEFAULT
+        source: each
+        for source, each in names.items()
+        if analysis.study.features or cohort.is_table or len(each) <= WIDEST_BY_DEFAULT
     }
     described = sample_table(cohort.kept)[["image", "label", "patient"]]
     matrix = features.matrix(analysis.name, list(names), np.flatnonzero(cohort.in_training | cohort.in_test))

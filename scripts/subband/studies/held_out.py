@@ -57,15 +57,24 @@ def differences(cohort: Cohort) -> Iterator[str]:
     titles = COMPARED | {SHEET + name: f"the column {name}" for name in cohort.with_role(SHEET)}
     for column in (column for column in titles if column in table and table[column].nunique() > 1):
         cells = table[column]
-        numbers = cells if pd.api.types.is_numeric_dtype(cells) else as_numbers(cells) if column.startswith(SHEET) else None
+        numbers = (
+            cells if pd.api.types.is_numeric_dtype(cells) else as_numbers(cells) if column.startswith(SHEET) else None
+        )
         if numbers is not None:
             tested, trained = numbers[is_test].dropna(), numbers[~is_test].dropna()
-            if len(tested) and len(trained) and (gap := ks_2samp(tested, trained)).pvalue < 0.01 and gap.statistic >= DIFFERENT:
+            if (
+                len(tested)
+                and len(trained)
+                and (gap := ks_2samp(tested, trained)).pvalue < 0.01
+                and gap.statistic >= DIFFERENT
+            ):
                 medians = f" (median {tested.median():.3g}, against {trained.median():.3g} in training)"
                 yield titles[column] + medians * (not column.startswith(SHEET))
         elif cells.nunique() <= len(cells) / 4:
             counts = pd.crosstab(cells, is_test)
             shares = counts / counts.sum()
             if np.abs(shares[True] - shares[False]).sum() / 2 >= DIFFERENT and chi2_contingency(counts).pvalue < 0.01:
-                commonest = f" (mostly {shares[True].idxmax() or 'unknown'}, against {shares[False].idxmax() or 'unknown'})"
+                commonest = (
+                    f" (mostly {shares[True].idxmax() or 'unknown'}, against {shares[False].idxmax() or 'unknown'})"
+                )
                 yield titles[column] + commonest * column.startswith((FILE, HEADER))

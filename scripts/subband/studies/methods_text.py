@@ -32,14 +32,18 @@ def _data(outcome: Outcome) -> Iterator[str]:
 def _features(outcome: Outcome) -> Iterator[str]:
     cohort, pipelines = outcome.cohort, [each.pipeline for each in outcome.plan.candidates]
     if cohort.is_table:
-        yield f"Features were the table's {cohort.with_role(FEATURE).shape[1]} numeric columns, with training means for gaps."
+        count = cohort.with_role(FEATURE).shape[1]
+        yield f"Features were the table's {count} numeric columns, with the training rows' mean for a missing value."
     else:
         yield f"Preparation: {'; '.join(preparation_steps(preparation_for(outcome.study, cohort), cohort))}."
         methods = {source.name: find(source.method.name) for each in pipelines for source in each.image_features}
-        described = (f"{each.summary} ({each.citation})" if each.citation else each.summary for each in methods.values())
+        described = (
+            f"{each.summary} ({each.citation})" if each.citation else each.summary for each in methods.values()
+        )
         yield f"Features were {'; '.join(described)}."
     classifiers = dict.fromkeys(USER_CLASSIFIERS[each.classifier.name] for each in pipelines)
-    yield f"Each set was standardised and classified by {' and by '.join(classifiers)}, with classes weighted equally and no tuning."
+    yield f"Each set was standardised and classified by {' and by '.join(classifiers)}."
+    yield "Classes were weighted equally, and nothing was tuned."
 
 
 def _validation(outcome: Outcome) -> Iterator[str]:
@@ -75,7 +79,8 @@ def _test_split(outcome: Outcome) -> Iterator[str]:
 def _audit(outcome: Outcome) -> Iterator[str]:
     found = outcome.conclusion
     if found.checks:
-        yield f"We tested whether the class could be told from {listed((each.title for each in found.checks), 'or')} alone."
+        titles = listed((each.title for each in found.checks), "or")
+        yield f"We tested whether the class could be told from {titles} alone."
     if found.verdict == "confounded":
         accidents = listed(each.title for each in explaining(found.checks, "accident"))
         yield f"The score is confounded by {accidents}, and is no evidence that the tissue differs."

@@ -1,7 +1,7 @@
 """The chosen pipeline, refitted and saved in a file that runs no code when loaded; and labelling with it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +10,19 @@ import numpy as np
 from subband import __version__
 from subband.arrays import Array
 from subband.cohorts.cohort import FEATURE, FILE
-from subband.features.sources import ImageFeatures
-from subband.studies.familiarity import Familiar, Spread
-from subband.studies.study import StudyAnalysis
-from subband.studies.conclusion import Conclusion
-from subband.studies.audit import explaining
-from subband.studies.preparation import preparation_for
 from subband.errors import InputError
-from subband.evaluation.experiment import Experiment
 from subband.evaluation.extraction import Features
 from subband.evaluation.training import fit_experiment
 from subband.features.registry import probe_for
+from subband.features.sources import ImageFeatures
 from subband.files import atomic
 from subband.images.preparation import Preparation
 from subband.step import Step, plugin_file, step
+from subband.studies.audit import explaining
+from subband.studies.conclusion import Conclusion
+from subband.studies.familiarity import Familiar, Spread
+from subband.studies.preparation import preparation_for
+from subband.studies.study import StudyAnalysis
 
 FORMAT = 2
 # All that a model file may hold beyond what skops trusts by itself. These names are part of the format.
@@ -159,4 +158,6 @@ def _feature_step(plugin: Path | None, name: str, is_users: bool, parameters: di
 
 
 def _probe(sources: Sequence[ImageFeatures]) -> Array:
-    return np.concatenate([np.empty(0, np.float32), *(source.extract(probe_for(source.method.name)) for source in sources)])
+    return np.concatenate(
+        [np.empty(0, np.float32), *(source.extract(probe_for(source.method.name)) for source in sources)]
+    )

@@ -1,6 +1,6 @@
 """Label new images with a saved model, through exactly the training's preparation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +15,9 @@ from subband.cohorts.listing import list_samples
 from subband.errors import InputError, refuse
 from subband.evaluation.training import class_scores
 from subband.features.cache import compute
-from subband.features.sources import ImageFeatures
 from subband.sample import Sample
-from subband.studies.tables import score_columns
 from subband.studies.model import Model
+from subband.studies.tables import score_columns
 
 BATCH = 2048
 WORTH_A_PROCESS = 64  # images
@@ -65,7 +64,9 @@ def _of_features(model: Model, listing: Listing) -> Cohort:
         raise InputError(f"the model was trained on {trained}, and cannot label {given}. Give it {trained}.")
     lacking = [name for name in model.table_columns if name not in listing.features]
     refuse([f"the table has no column {name!r} of numbers, which the model needs. Add it." for name in lacking])
-    return Cohort.of(listing.samples, range(len(listing.samples))).joined(FEATURE, listing.features[model.table_columns])
+    return Cohort.of(listing.samples, range(len(listing.samples))).joined(
+        FEATURE, listing.features[model.table_columns]
+    )
 
 
 def _mismatches(model: Model, sample: Sample, slices: int) -> Iterator[str]:
@@ -78,7 +79,8 @@ def _mismatches(model: Model, sample: Sample, slices: int) -> Iterator[str]:
         elif given and trained is False:
             yield f"{sample.image}: the model was trained without {kind}s. Remove them from the sheet."
     if (slices > 1) != model.of_volumes:
-        yield f"{sample.image}: the model was trained on {'volumes' if model.of_volumes else 'single pictures'}. Give it those."
+        kind = "volumes" if model.of_volumes else "single pictures"
+        yield f"{sample.image}: the model was trained on {kind}. Give it those."
 
 
 def predict(model: Model, cohort: Cohort, cores: int) -> pd.DataFrame:

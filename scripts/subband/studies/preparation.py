@@ -14,7 +14,9 @@ def preparation_for(study: Study, cohort: Cohort) -> Preparation:
     # Hounsfield units and fractions of 255 have no common scale but each image's own range.
     mixed_units = (cohort.table[FILE + "scale"] == OWN_UNITS).nunique() > 1
     window = study.window or ("image" if mixed_units else None)
-    return Preparation(study.channel or "luma", window, region_size=study.region_size, resize=study.resize, keeps_mask=True)
+    return Preparation(
+        study.channel or "luma", window, region_size=study.region_size, resize=study.resize, keeps_mask=True
+    )
 
 
 def default_methods(cohort: Cohort | None) -> list[tuple[Step, ...]]:

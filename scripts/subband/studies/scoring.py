@@ -166,7 +166,14 @@ class StudyScores:
                 yield self.row(features, classifier, protocol, metric, estimate, of_unit[0], prefix)
 
     def row(
-        self, features: str, classifier: str, protocol: str, metric: str, estimate: Estimate, tally: Tally, unit: str = ""
+        self,
+        features: str,
+        classifier: str,
+        protocol: str,
+        metric: str,
+        estimate: Estimate,
+        tally: Tally,
+        unit: str = "",
     ) -> ScoreRow:
         names, positive, people = self.task.class_names, self.task.positive_class, self.cohort.table["person"]
         if metric.startswith(RECALL):

@@ -1,6 +1,5 @@
 """A study's part of the report: its two charts."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from subband.report.drawing import (
@@ -14,14 +13,11 @@ from subband.report.drawing import (
     new_figure,
     save_figure,
 )
-from subband.report.pages import CohortCounts, Section, data_address, render_parts
-from subband.report.thumbnails import jpeg, thumbnail
-from subband.sample import Sample
+from subband.report.pages import CohortCounts, Section, render_parts
 from subband.settings import Settings
 from subband.studies.gallery import gallery
 from subband.studies.methods_text import methods_paragraph
 from subband.studies.wording import Outcome
-
 
 
 def study_section(outcome: Outcome, settings: Settings, ranking: str, roc: str) -> Section:
@@ -71,7 +67,9 @@ def ranking_chart(outcome: Outcome) -> Figure:
 def roc_chart(outcome: Outcome) -> Figure:
     figure, curves = new_figure(4.4, 4.3), outcome.conclusion.roc
     of_class = f" ({positive[:28]})" if (positive := outcome.plan.design.task.positive) else ""
-    axes = figure.add_subplot(xlabel="1 \N{MINUS SIGN} specificity", ylabel=f"sensitivity{of_class}", xlim=(0, 1), ylim=(0, 1.01))
+    axes = figure.add_subplot(
+        xlabel="1 \N{MINUS SIGN} specificity", ylabel=f"sensitivity{of_class}", xlim=(0, 1), ylim=(0, 1.01)
+    )
     lines = [
         axes.plot(*rates, linestyle=("-", "--", "-.", (0, (1, 1)))[place % 4])[0]
         for place, rates in enumerate(curves.values())

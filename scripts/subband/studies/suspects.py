@@ -21,11 +21,11 @@ Kind = Literal["accident", "evidence", "hint"]
 TOGETHER = "acquisition"
 MOST_COLUMNS = 40
 ACQUISITION_COLUMN = re.compile(
-    r"\b(site|hospital|cent(er|re)|institut\w*|clinic|facility|lab|laboratory|source|origin|data ?set|database|collection|"
-    r"scanner|manufacturer|vendor|device|machine|camera|probe|station|detector|microscope|model|"
-    r"software|operator|modality|protocol|sequence|kernel|recon\w*|kvp|dose|exposure|tesla|field strength|magnification|zoom|stain\w*|"
-    r"pixel|voxel|spacing|resolution|slice thickness|format|compression|bits?|batch|plate|view|projection|"
-    r"(scan|study|acquisition|exam) (date|year))\b"
+    r"\b(site|hospital|cent(er|re)|institut\w*|clinic|facility|lab|laboratory|source|origin|data ?set|database|"
+    r"collection|scanner|manufacturer|vendor|device|machine|camera|probe|station|detector|microscope|model|"
+    r"software|operator|modality|protocol|sequence|kernel|recon\w*|kvp|dose|exposure|tesla|field strength|"
+    r"magnification|zoom|stain\w*|pixel|voxel|spacing|resolution|slice thickness|format|compression|bits?|batch|"
+    r"plate|view|projection|(scan|study|acquisition|exam) (date|year))\b"
 )
 
 
@@ -38,7 +38,11 @@ class Suspect:
 
     @property
     def is_clinical(self) -> bool:
-        return self.kind == "evidence" and isinstance(self.source, TableColumns) and self.source.columns == (SHEET + self.name,)
+        return (
+            self.kind == "evidence"
+            and isinstance(self.source, TableColumns)
+            and self.source.columns == (SHEET + self.name,)
+        )
 
     @property
     def pipelines(self) -> list[Pipeline]:
@@ -77,7 +81,8 @@ def suspects_in(cohort: Cohort, preparation: Preparation) -> list[Suspect]:
         *_sheet_columns(cohort),
         *((name, f"the feature {name}", "evidence", [FEATURE + name]) for name in separating_features(cohort)),
     ]
-    suspects, accidents = [], []
+    suspects: list[Suspect] = []
+    accidents = []
     for name, title, kind, columns in described:
         if varying := tuple(column for column in columns if column in table and table[column].nunique() > 1):
             suspects.append(Suspect(name, title, kind, TableColumns(f"audit{len(suspects)}", varying)))

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from subband.cohorts.cohort import Cohort, Finding
-from subband.evaluation.picking import AgainstChance
 from subband.evaluation.metrics import FEWEST_PATIENTS
+from subband.evaluation.picking import AgainstChance
 from subband.patients.finding import FOLDERS, GIVEN, LOOK_ALIKES
 from subband.report.pages import interval, number
 from subband.studies.audit import Checked, explaining
@@ -75,7 +75,9 @@ class Outcome:
             return f"There are too few {self.units} to tell: {score}."
         if found.verdict == "confounded":
             accidents = explaining(found.checks, "accident")
-            return f"The score is confounded by {listed(each.title for each in accidents)}: {score}, {_alone(accidents)}."
+            return (
+                f"The score is confounded by {listed(each.title for each in accidents)}: {score}, {_alone(accidents)}."
+            )
         if found.verdict == "no_signal" and found.collapsed:
             validated = number(found.cross_validated.score.value)
             return f"What was learnt does not carry over: {score}, though cross-validation gave {validated}."
@@ -126,7 +128,9 @@ class Outcome:
                     yield f"Leaving one site out, balanced accuracy is {scored(found.other_sites)}."
                 else:
                     yield "A class is found at one site only, so no site can be left out."
-            elif check.is_shortcut and check.kind != "hint" and not check.restates_label and found.headline.beats_chance:
+            elif (
+                check.is_shortcut and check.kind != "hint" and not check.restates_label and found.headline.beats_chance
+            ):
                 yield self._what_is_added(check)
 
     def _what_is_added(self, check: Checked) -> str:
@@ -134,7 +138,11 @@ class Outcome:
         opening = f"{_capitalised(check.title)} alone gives {number(check.alone.score.value)}"
         if not check.beyond:
             return f"{opening}, and parts the classes so fully that the {subject} cannot be shown to add anything."
-        verb = "add to that" if check.beyond.beats_chance and not check.accounts_for_score else "are not shown to add to that"
+        verb = (
+            "add to that"
+            if check.beyond.beats_chance and not check.accounts_for_score
+            else "are not shown to add to that"
+        )
         return f"{opening}. The {subject} {verb}: among cases that are alike in it, the AUC is {scored(check.beyond)}."
 
     def grouping(self) -> str:
@@ -143,8 +151,14 @@ class Outcome:
         sentences = [f"Patients were found from {listed(traces)}."] if traces else []
         if unknown:
             which = f"Nothing names the patients of {unknown} {self.noun}" if traces else "Nothing names the patients"
-            how = "look-alikes were held out together" if LOOK_ALIKES in used else "each was held out with its copies alone"
-            sentences.append(f"{which}, so {how}. If one person gave several unlike {self.noun}, the score may be too high.")
+            how = (
+                "look-alikes were held out together"
+                if LOOK_ALIKES in used
+                else "each was held out with its copies alone"
+            )
+            sentences.append(
+                f"{which}, so {how}. If one person gave several unlike {self.noun}, the score may be too high."
+            )
         return " ".join(sentences)
 
     def warnings(self) -> Iterator[str]:
@@ -155,7 +169,7 @@ class Outcome:
         if found.collapsed:
             yield self._collapse()
         if found.looks > 1:
-            yield f"After {found.looks} looks the test set is no longer untouched: choices made between them raise its score."
+            yield f"After {found.looks} looks the test set is not untouched: choosing between them raises its score."
         if self.inferred_groups:
             yield f"{self.grouping()} {OVERRULE * (not self.study.trust_ids)}".strip()
         yield from found.notes
@@ -166,7 +180,8 @@ class Outcome:
         idle = [each for each in found.checks if each.kind == "hint" or not found.headline.beats_chance]
         if idle := [each for each in idle if each.is_shortcut and not each.restates_label]:
             shortcuts = listed((f"{each.title} ({number(each.alone.score.value)})" for each in idle), "or")
-            yield f"Shortcut: the class can be told by {shortcuts} alone, where chance is {number(idle[0].alone.chance)}."
+            chance = number(found.headline.chance)
+            yield f"Shortcut: the class can be told by {shortcuts} alone, where chance is {chance}."
         for check in (each for each in found.checks if each.restates_label):
             yield (
                 f"{_capitalised(check.title)} gives the label away, and was taken for another name of it. "
@@ -175,7 +190,7 @@ class Outcome:
         if conflicts := counts.get("conflicting_labels"):
             yield f"Copies have conflicting labels ({conflicts} found); audit.csv lists them."
         if overlaps := counts.get("split_overlap"):
-            yield f"Training {self.noun} that share a patient or a picture with the test set were left out ({overlaps})."
+            yield f"Training {self.noun} that share a patient or picture with the test set were left out ({overlaps})."
         if full := counts.get("full_mask"):
             yield f"{full} masks cover their whole image; audit.csv lists them."
         tested = set(kept.labels[kept.in_test])
@@ -188,7 +203,9 @@ class Outcome:
         found = self.conclusion
         opening = "The test score falls far below cross-validation's."
         if found.test_differs:
-            return f"{opening} The test {self.noun} differ from the training {self.noun} in {listed(found.test_differs)}."
+            return (
+                f"{opening} The test {self.noun} differ from the training {self.noun} in {listed(found.test_differs)}."
+            )
         return f"{opening} Nothing that was measured differs between the two sets: check that they were labelled alike."
 
 

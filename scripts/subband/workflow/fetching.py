@@ -39,7 +39,9 @@ def fetch_dataset(folder: Path, offline: bool, mirror: str, tables: Path) -> tup
         return Availability(name, dataset_state(folder), str(error), remedy), {}
     availability = Availability(name, dataset_state(folder))
     tables_of = {
-        name: grouped(check_listing(Listing(each), reframed=False)[0]).cohort.kept.table for name, each in listed.items() if each
+        name: grouped(check_listing(Listing(each), reframed=False)[0]).cohort.kept.table
+        for name, each in listed.items()
+        if each
     }
     return availability, {cohort: Cohort(table.assign(own=own)) for cohort, table in tables_of.items()}
 
