@@ -24,7 +24,7 @@ def cohort_of(labels, groups=None, **columns):
         Sample(f"{row:05}", "", str(label), str(group))
         for row, (label, group) in enumerate(zip(labels, groups, strict=True))
     ]
-    return Cohort.of(samples, groups, **columns)
+    return Cohort.of(samples, groups, person=list(groups), **columns)
 
 
 def task_of(cohort, **options):

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from commands import call, subband
 from subband.features.names import METHODS
 from subband.files import PACKAGE, WORKFLOW
-from subband.studies.study import USER_CLASSIFIERS
+from subband.studies.options import USER_CLASSIFIERS
 
 # A module may import from its own layer's package, and from those before it.
 LAYERS = """transforms images patients cohorts features models datasets evaluation report

@@ -10,6 +10,7 @@ from subband.evaluation.experiment import leak_free
 from subband.evaluation.metrics import Tally, resample_patients, roc_curve, summarise
 from subband.evaluation.picking import HEADLINE, against_chance, corrected, winners
 from subband.evaluation.predictions import Predictions
+from subband.evaluation.within import WithinTally
 from subband.validation.cases import Case, with_pooled
 from subband.validation.simulation import simulate
 
@@ -88,12 +89,6 @@ def test_the_interval_of_a_high_score_on_small_classes_reaches_above_it():
     assert estimate.low < 0.8 < estimate.value < 0.95 <= estimate.high + 1e-6
 
 
-def test_scores_per_patient_average_within_patient_and_class():
-    images = predictions_of([0, 0, 0, 1], [[0.9, 0.1], [0.4, 0.6], [0.4, 0.6], [0.2, 0.8]])
-    patients = images.per_patient(np.zeros(4, int))
-    assert patients.truth.tolist() == patients.predicted.tolist() == [0, 1]
-
-
 def test_each_repeat_can_be_scored_alone():
     labels = np.arange(40) % 2
     results, experiment = run(
@@ -151,3 +146,28 @@ def test_the_whole_procedure_on_a_few_simulated_cohorts():
     signal = simulate(Case("class", 1, 200, 3), SETTINGS)
     assert signal["beats_chance"] == 1
     assert signal["headline"] == pytest.approx(signal["truth"], abs=0.05)
+
+
+def test_a_patients_score_is_not_pooled_by_the_true_label():
+    predictions = predictions_of([0, 1, 1], [[1, 0], [0, 1], [0, 1]]).per_patient(np.array([0, 0, 0]))
+    assert predictions.truth.tolist() == [0, 1]
+    assert predictions.scores == pytest.approx(np.array([[1 / 3, 2 / 3]] * 2))
+
+
+def test_within_strata_scores_that_follow_the_stratum_are_worth_nothing():
+    rng, strata = np.random.default_rng(0), np.arange(400) % 2
+    truth, groups = np.where(rng.random(400) < 0.85, strata, 1 - strata), np.arange(400)
+    resampling = resample_patients(groups, truth, 0)
+
+    def area(scores):
+        return WithinTally(predictions_of(truth, np.c_[-scores, scores]), groups, 1, strata).metric("auc", resampling)[
+            0
+        ]
+
+    assert area(1.0 * strata) == pytest.approx(0.5)
+    scores = 5 * strata + truth + rng.normal(size=400)
+    each = [(truth[strata == n], scores[strata == n]) for n in range(2)]
+    weights = [labels.sum() * (1 - labels.mean()) for labels, _ in each]
+    assert area(scores) == pytest.approx(
+        np.average([metrics.roc_auc_score(*pair) for pair in each], weights=weights), abs=1e-4
+    )

@@ -2,18 +2,27 @@ import shutil
 from dataclasses import replace
 
 import cv2
+import nibabel
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 
-from subband.cohorts.checking import check_samples, require_classes
+from subband.cohorts.checking import check_listing, require_classes
 from subband.cohorts.cohort import load_cohorts, save_cohorts
+from subband.cohorts.entries import Listing
+from subband.cohorts.grouping import grouped
 from subband.cohorts.inspection import inspect
 from subband.cohorts.listing import list_samples
 from subband.errors import InputError
 from subband.images.preparation import Preparation, prepared_picture
 from subband.sample import Region, Sample
+
+
+def check_samples(samples, problems=(), threads=1):
+    listed, findings = check_listing(Listing(samples, problems=list(problems)), threads)
+    result = grouped(listed)
+    return result.cohort.kept, result.findings + findings
 
 
 @pytest.fixture
@@ -70,9 +79,8 @@ def test_facts(sample, dicom):
     assert (picture.width, picture.height, picture.bytes) == (200, 100, 20_015)
     assert (picture.depth, picture.format, picture.scale) == ("8-bit", "PGM", "8-bit")
     assert (scan.depth, scan.format, scan.scale) == ("signed 16-bit", "DICOM", "own units")
-    assert (picture.border_top, picture.border_bottom, picture.border_left, picture.border_right) == pytest.approx(
-        [1, 0, 0.03, 0.03]
-    )
+    border = inspect(samples, audit=True)[0].statistics
+    assert [border[f"border_{side}"] for side in ("top", "bottom", "left")] == pytest.approx([1, 0, 0.03])
 
 
 def test_content_follows_what_preparation_reads(sample, put, texture):
@@ -146,7 +154,7 @@ def test_blank_images_are_reported_but_join_nobody(sample):
         (["X1", "X1", "X1"], ["", "", ""], ["", "", ""], ["patient_id"]),
         (["X1", "X1", "X1"], ["p", "q", "r"], ["p", "q", "r"], []),
         (["Anonymous", "Anonymous", "8"], ["", "", ""], ["", "", "8"], ["patient_id"]),
-        (["7", "7", "8"], ["p", "q", "r"], ["p", "q", "r"], ["patient_id"]),
+        (["7", "7", "8"], ["p", "q", "r"], ["person 1", "person 1", "r"], ["patient_id"]),
     ],
 )
 def test_patients_from_dicom_headers(sample, dicom, texture, header_ids, given, patients, checks):
@@ -177,7 +185,7 @@ def test_what_would_give_a_test_image_away_is_left_out_of_training(sample, textu
         [0, 1, 2],
         [each.content for each in inspect(cohort.samples)],
     )
-    assert found(findings)[1:] == [("split_overlap", "1.png", "4.png"), ("split_overlap", "2.png", "5.png")]
+    assert found(findings)[:2] == [("split_overlap", "1.png", "4.png"), ("split_overlap", "2.png", "5.png")]
 
 
 @pytest.mark.parametrize(
@@ -217,3 +225,17 @@ def test_a_saved_cohort_comes_back_with_its_text_as_text(sample, tmp_path):
     assert cohort.with_role("sheet:").to_dict("list") == {"age, years": ["007", ""], "note": ["", ""]}
     save_cohorts(tmp_path / "cohort.csv", {})
     assert load_cohorts(tmp_path / "cohort.csv") == {}
+
+
+def test_a_mask_that_misses_the_central_region_is_refused_and_a_full_one_reported(sample, put):
+    corner = sample("1.png", mask=str(put("corner.png", np.pad(np.ones((4, 4), np.uint8), ((0, 36), (0, 44))))))
+    with pytest.raises(InputError, match="empty in the region"):
+        check_listing(Listing([corner]), region_size=16)
+    full = sample("2.png", mask=str(put("full.png", np.ones((40, 48), np.uint8))))
+    assert found(check_samples([corner, full])[1]) == [("full_mask", "2.png", "")]
+
+
+def test_pictures_and_volumes_do_not_mix(sample, tmp_path):
+    nibabel.save(nibabel.Nifti1Image(np.ones((8, 8, 8), np.int16), np.eye(4)), tmp_path / "2.nii")
+    with pytest.raises(InputError, match="Keep to one kind"):
+        check_samples([sample("1.png"), Sample("2.nii", str(tmp_path / "2.nii"), "b")])

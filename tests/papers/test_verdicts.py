@@ -74,6 +74,10 @@ def test_every_experiment_has_a_place_of_its_own(name):
         ("abnormal", "Normal"),
         ("malignant", "benign"),
         ("benign", "normal"),
+        ("Parasitized", "Uninfected"),
+        ("mel", "nv"),
+        ("DR", "NoDR"),
+        ("non-benign", "benign"),
     ],
 )
 def test_the_healthy_class_is_recognised(labels):

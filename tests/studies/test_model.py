@@ -13,8 +13,9 @@ from subband.features.registry import probe_image
 from subband.images.preparation import Preparation
 from subband.step import step
 from subband.studies.model import Model, load_model, save_model
-from subband.studies.prediction import predict, samples_for
-from subband.studies.study import USER_CLASSIFIERS, pipeline_of
+from subband.studies.options import USER_CLASSIFIERS
+from subband.studies.prediction import cohort_for, predict
+from subband.studies.study import pipeline_of
 
 RNG = np.random.default_rng(0)
 PICTURES = [picture(RNG, blur) for blur in (0.5, 1.5) * 10]
@@ -51,7 +52,7 @@ def test_a_model_of_format_1_still_opens_and_predicts(tmp_path):
     for number, blur in enumerate((0.5, 1.5)):
         save(tmp_path / f"{number}.png", picture(np.random.default_rng(7), blur))
     model = load_model(STORED / "format1.skops")
-    assert predict(model, samples_for(model, tmp_path, 1)[0], 1)["predicted"].tolist() == ["fine", "coarse"]
+    assert predict(model, cohort_for(model, tmp_path, 1)[0], 1)["predicted"].tolist() == ["fine", "coarse"]
 
 
 @pytest.mark.parametrize(("name", "source"), [("format1_mask", ""), ("format1_region", "regions.csv")])
@@ -62,7 +63,7 @@ def test_models_of_format_1_with_masks_regions_and_windows_give_the_scores_that_
         save(tmp_path / row["mask"], (np.hypot(y - 22, x - 25) < rng.uniform(12, 20)).astype(np.uint8))
     write_sheet(tmp_path / "regions.csv", listed)
     model = load_model(STORED / f"{name}.skops")
-    scores = predict(model, samples_for(model, tmp_path / source, 1)[0], 1)["score_fine"]
+    scores = predict(model, cohort_for(model, tmp_path / source, 1)[0], 1)["score_fine"]
     assert scores.tolist() == pytest.approx(
         [float(row["score_fine"]) for row in rows(STORED / f"{name}.csv")], abs=1e-4
     )
@@ -78,7 +79,7 @@ class Foreign:
         (lambda _: pickle.dumps({"format": 1}), "not a Subband model"),
         (lambda whole: whole[: len(whole) // 2], "damaged"),
         (lambda _: skops.io.dumps({"format": 1, "estimator": Foreign()}), "Untrusted types"),
-        (lambda _: skops.io.dumps({"format": 2}), "Upgrade Subband"),
+        (lambda _: skops.io.dumps({"format": 3}), "Upgrade Subband"),
     ],
 )
 def test_a_foreign_or_damaged_file_is_refused(tmp_path, content, cause):
@@ -108,21 +109,21 @@ def test_two_cores_predict_as_one_does(tmp_path):
     for number in range(70):
         save(tmp_path / f"{number}.png", PICTURES[number % 20])
     model = model_of()[0]
-    samples = samples_for(model, tmp_path, 2)[0]
+    samples = cohort_for(model, tmp_path, 2)[0]
     assert predict(model, samples, 2).equals(predict(model, samples, 1))
 
 
 def test_images_of_another_size_get_a_warning(tmp_path):
     save(tmp_path / "same.png", PICTURES[0])
-    assert samples_for(model_of()[0], tmp_path, 1)[1] == []
+    assert cohort_for(model_of()[0], tmp_path, 1)[1] == []
     save(tmp_path / "large.png", picture(RNG, 1, side=100))
-    assert "such as large.png" in samples_for(model_of()[0], tmp_path, 1)[1][0]
+    assert "such as large.png" in cohort_for(model_of()[0], tmp_path, 1)[1][0]
 
 
-def test_images_unlike_the_training_ones_are_refused(tmp_path):
+def test_images_unlike_the_training_ones_get_no_label(tmp_path):
     model = model_of()[0]
     np.save(tmp_path / "hounsfield.npy", PICTURES[0].astype(np.int16) - 1000)
-    with pytest.raises(InputError, match="another intensity scale"):
-        samples_for(model, tmp_path, 1)
+    (row,) = predict(model, cohort_for(model, tmp_path, 1)[0], 1).itertuples()
+    assert (row.predicted, row.reason[:23]) == ("", "another intensity scale")
     with pytest.raises(InputError, match="trained with regions"):
-        samples_for(replace(model, with_regions=True, scales=["own units"]), tmp_path, 1)
+        cohort_for(replace(model, with_regions=True, scales=["own units"]), tmp_path, 1)

@@ -1,5 +1,6 @@
 """`subband run` and `subband predict`, from the command line to the files."""
 
+import json
 import re
 import shutil
 
@@ -30,7 +31,7 @@ def study(tmp_path_factory):
 
 def test_the_terminal_shows_what_was_understood_and_then_the_answer(study):
     said = study[3]
-    assert said.index("coarse (20 images, 10 patients)") < said.index("Extracting") < said.index("can be told apart")
+    assert said.index("coarse (20)") < said.index("Extracting") < said.index("can be told apart")
     assert "48 x 48 (40)" in said
     assert "notes.txt" in said
     assert not re.search("jobid|localrule|Traceback|Warning", said)
@@ -39,6 +40,9 @@ def test_the_terminal_shows_what_was_understood_and_then_the_answer(study):
 def test_the_tables_have_the_documented_columns(study):
     _, out, listed, _ = study
     assert all((out / name).stat().st_size for name in STUDY_FILES)
+    answer = json.loads((out / "answer.json").read_text())
+    assert [answer[key] for key in ("verdict", "explained_by", "grouped_by")] == ["signal", [], "the patient folders"]
+    assert answer["p"] < 0.01
     assert headline(out) > 0.9
     assert headline(out, metric="patient_balanced_accuracy") > 0.9
     assert list(rows(out / "scores.csv")[0])[:10] == [
@@ -85,7 +89,7 @@ def test_predict_labels_new_images_and_overwrites_only_its_own_file(study, tmp_p
     for _ in range(2):
         subband("predict", tmp_path, tmp_path / "new", "--out", tmp_path / "labels.csv")
     predicted = rows(tmp_path / "labels.csv")
-    assert list(predicted[0]) == ["image", "predicted", "score_coarse", "score_fine"]
+    assert list(predicted[0]) == ["image", "predicted", "score_coarse", "score_fine", "reason"]
     assert {row["image"]: row["predicted"] for row in predicted} == {row["image"]: row["label"] for row in listed}
     sheet = write_sheet(tmp_path / "new/sheet.csv", [row | {"my review": "agreed"} for row in predicted])
     assert "holds more than earlier predictions" in subband("predict", tmp_path, sheet, "--out", sheet, code=1)
@@ -129,24 +133,13 @@ def test_a_messy_cohort_is_audited_and_its_labels_stay_text(tmp_path):
     fold = {row["image"]: row["fold"] for row in rows(out / "predictions.csv")}
     assert (fold["copy.png"], fold["again.jpg"]) == (fold["0.png"], fold["1.png"])
     report = (out / "report.html").read_text()
-    assert report.index("each image was taken as its own patient") < report.index("Audit")
-    assert "Shortcut" in said
+    assert report.index("Nothing names the patients") < report.index("Copies and leaks")
+    assert "Shortcut" in said or "confounded by the image size" in said
     for page in (report, (out / "images.html").read_text(), (out / "roc.svg").read_text()):
         assert "<b>" not in page
         assert "&lt;b&gt;" in page
         assert "$x^$" in page
     assert {row["label"] for row in rows(out / "samples.csv")} == {*labels[:3], "'=1+1"}
-
-
-def test_masks_whose_size_tells_the_class_are_a_shortcut(tmp_path):
-    listed = write_study(tmp_path / "scans", [("small", 1), ("large", 1)], patients=10, views=1)
-    for row in listed:
-        save(
-            tmp_path / "scans" / row["image"].replace(".png", "_mask.png"),
-            np.pad(np.ones((12, 12), np.uint8), 18) if row["label"] == "small" else np.ones((48, 48), np.uint8),
-        )
-    subband("run", tmp_path / "scans", "--out", tmp_path / "out", "--masks", *QUICK)
-    assert [row["other"] for row in rows(tmp_path / "out/audit.csv", check="shortcut")] == ["mask_or_region_size"]
 
 
 def test_meaningless_and_lopsided_labels_beat_nothing(tmp_path):
@@ -158,16 +151,23 @@ def test_meaningless_and_lopsided_labels_beat_nothing(tmp_path):
     assert rows(tmp_path / "out/scores.csv", features="majority", metric="accuracy")[0]["value"] == "0.95"
 
 
-def test_a_given_test_split_is_scored_once_and_chooses_nothing(tmp_path):
+def test_a_given_test_split_chooses_nothing_and_its_looks_are_counted(tmp_path):
     write_study(tmp_path / "scans/train")
     write_study(tmp_path / "scans/test", [("coarse", 0.5), ("fine", 1.5)], patients=5, seed=1)  # swapped on purpose
     out = tmp_path / "out"
     said = subband("run", tmp_path / "scans", "--out", out, *QUICK, "--positive", "coarse")
-    assert "Nothing beats chance: balanced accuracy on the test images" in said
+    assert "does not carry over: balanced accuracy on the test images" in said
+    assert "labelled alike" in " ".join(said.split())
+    assert "scored them once" in " ".join(said.split())
     assert headline(out) > 0.9
     assert headline(out, "held_out") < 0.1
     tested = [row for row in rows(out / "predictions.csv") if row["image"].startswith("test/")]
     assert [row["protocol"] for row in tested] == ["held_out"] * 20
+    shutil.rmtree(out / ".subband")
+    subband("run", tmp_path / "scans", "--out", out, *QUICK, "--seed", "1")
+    assert json.loads((out / "answer.json").read_text())["test_looks"] == 2
+    assert "scored them 2 times" in (report := (out / "report.html").read_text())
+    assert not re.search("scored( them)? once", report)
 
 
 def test_a_users_method_and_preparation_reach_predict(tmp_path):

@@ -106,7 +106,7 @@ def test_runs_may_share_a_cache_or_an_output_folder(clean, tmp_path):
     runs = [start(*arguments, out, cwd=tmp_path) for out in ("one", "two", "two")]
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert tables(tmp_path / "one") == tables(tmp_path / "two") == clean[2]
-    assert len(list((tmp_path / "cache").glob("*/*"))) == 2 * 24
+    assert len(list((tmp_path / "cache").glob("*/*"))) == 3 * 24
 
 
 def test_a_folder_with_other_files_is_left_alone(clean, tmp_path):

@@ -33,7 +33,7 @@ def test_an_edit_reruns_what_follows_from_it_and_no_more(tmp_path):
         return snakemake(work, "studies", workflow=clone, repeats=1, studies={"mine": study})
 
     after_editing()
-    assert extracted(work, "studies/mine", "vectors_extracted") == 2 * 24
+    assert extracted(work, "studies/mine", "vectors_extracted") == 3 * 24  # texture finds the patients
     assert "Nothing to be done" in after_editing()
     assert rules_run(after_editing("scripts/subband/report/drawing.py")) == {"study_report", "overview", "studies"}
     assert rules_run(after_editing("resources/templates/study.html")) == {"study_report", "overview", "studies"}

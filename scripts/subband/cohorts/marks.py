@@ -1,7 +1,8 @@
 """Letters, calipers and outlines that were drawn onto a picture.
 
-A mark is a small shape with edges far sharper than anything else in the picture, or a patch of colour on a grey
-one. Away from the margins it must also be thin and at an end of the grey range, or it could be a lesion.
+A mark is a small shape with abrupt edges that is drawn in one level, or in colour on a grey picture. Small letters are
+smoothed and have no one level, so near the margins it is enough to be far finer than the surroundings. Away from the
+margins a mark must be thin, or it could be a lesion.
 """
 
 import cv2
@@ -13,10 +14,12 @@ from subband.images.scan import RGB, Scan
 
 LONGEST = 768  # pixels a side; larger pictures are shrunk first
 MARGIN = 0.22  # of each side
-STEEP = 0.2  # of the grey range, within three pixels
-STANDS_OUT = 2.5  # times the contrast that nine pixels in ten stay under
-SHORTEST = 5  # pixels: specks are no marks
+ABRUPT = 56  # of 255 levels, from one pixel to the next
+ONE_LEVEL = 6  # what compression may leave of it
+STANDS_OUT = 2.5  # times the fine detail that nine in ten of the pixels around it stay under
+SHORTEST, FEWEST_PIXELS = 5, 8  # specks are no marks
 MOST = 0.04  # of the picture: more than this is its texture
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 CELLS = 3
 PLACES = tuple(
     f"{row} {column}".replace("middle centre", "centre")
@@ -49,27 +52,57 @@ def _shrunk(image: Array) -> Array:
 
 def _strokes(levels: Array) -> Array:
     """The bright ones."""
+    found, step = np.zeros(levels.shape, bool), levels - cv2.erode(levels, NEIGHBOURS)
     width = max(9, max(levels.shape) // 24) | 1
     above = cv2.morphologyEx(levels, cv2.MORPH_TOPHAT, np.ones((width, width), np.uint8))
-    step = levels - cv2.erode(levels, np.ones((3, 3), np.uint8))
-    usual = float(np.quantile(step[::2, ::2], 0.9))
-    sharp = np.minimum(step, above) >= max(255 * STEEP, min(STANDS_OUT * usual, 255 * 2 * STEEP))
-    found = np.zeros(levels.shape, bool)
-    if not SHORTEST <= np.count_nonzero(sharp) <= MOST * levels.size:
-        return found
-    # Closing joins the dots of a dotted line's ends, and the strokes of a small, smoothed letter.
-    joined = cv2.morphologyEx(sharp.view(np.uint8), cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8))
-    _, parts, boxes, _ = cv2.connectedComponentsWithStats(joined | sharp.view(np.uint8))
-    for part in 1 + np.flatnonzero(boxes[1:, 2:4].max(axis=1) >= SHORTEST):
-        left, top, across, down, _ = boxes[part]
-        box = np.s_[top : top + down, left : left + across]
-        own = (parts[box] == part) & sharp[box]
-        centre = np.divide((top + down / 2, left + across / 2), levels.shape)
-        at_the_end = levels[box] >= 250
-        is_drawn = at_the_end[own].mean() >= 0.5 and (at_the_end.mean() < 0.55 or min(across, down) <= 2)
-        if own.sum() >= SHORTEST and (is_drawn or np.abs(centre - 0.5).max() > 0.5 - MARGIN):
-            found[box] |= own
+    fine = cv2.morphologyEx(levels, cv2.MORPH_TOPHAT, NEIGHBOURS)
+    edges = np.minimum(step, above) >= ABRUPT
+    # One level stands out even among abrupt tissue, so the brightest pixels are tried alone as well.
+    for pixels in (edges & (levels >= 255 - ONE_LEVEL), fine >= ABRUPT * 2 // 3, edges):
+        if not FEWEST_PIXELS <= np.count_nonzero(pixels) <= 3 * MOST * levels.size:
+            continue
+        _, parts, boxes, _ = cv2.connectedComponentsWithStats(pixels.view(np.uint8))
+        longest, ends = boxes[:, 2:4].max(axis=1), boxes[:, :2] + boxes[:, 2:4]
+        is_inside = (boxes[:, :2] > 0).all(axis=1) & (ends < levels.shape[::-1]).all(axis=1)
+        is_large = (longest >= SHORTEST) & (boxes[:, 4] >= FEWEST_PIXELS)
+        for part in 1 + np.flatnonzero((is_inside & is_large & ~_are_lines(pixels, parts, levels))[1:]):
+            left, top, across, down, _ = boxes[part]
+            box = np.s_[max(0, top - 4) : top + down + 4, max(0, left - 4) : left + across + 4]
+            from_middle = np.abs(np.divide((top + down / 2, left + across / 2), levels.shape) - 0.5).max()
+            own, is_marginal = parts[box] == part, from_middle > 0.5 - MARGIN and longest[part] < max(levels.shape) / 4
+            if _is_drawn(own, levels[box], step[box], is_marginal) or (is_marginal and _is_lettering(own, fine[box])):
+                found[box] |= own
     return found
+
+
+def _are_lines(pixels: Array, parts: Array, levels: Array) -> Array:
+    """As vessels, hairs and pieces of edges are. Letters and calipers have corners, or are long and all white."""
+    y, x = np.nonzero(pixels)
+    part = parts[y, x]
+    sizes = np.bincount(part).clip(1)
+    down, across = (each - (np.bincount(part, each) / sizes)[part] for each in (y, x))
+    yy, xx, xy = (np.bincount(part, each) / sizes for each in (down**2, across**2, down * across))
+    middle, gap = (yy + xx) / 2, np.hypot((yy - xx) / 2, xy)
+    is_ruled = (np.bincount(part, levels[y, x] < 255) == 0) & (sizes >= 3 * SHORTEST)
+    return (middle - gap < np.maximum(1, 0.08 * (middle + gap))) & ~is_ruled
+
+
+def _is_drawn(own: Array, levels: Array, step: Array, is_marginal: bool) -> bool:
+    level = np.sort(levels[own])[own.sum() * 3 // 4]
+    alike = np.abs(levels.astype(int) - level) <= ONE_LEVEL // 2
+    if np.count_nonzero(alike & own) < max(FEWEST_PIXELS, 0.6 * own.sum()):
+        return False
+    # Saturated tissue fades out, and has a body.
+    rim = (cv2.dilate(alike.view(np.uint8), NEIGHBOURS) > alike) & (cv2.dilate(own.view(np.uint8), NEIGHBOURS) > 0)
+    is_abrupt = rim.any() and level - np.median(levels[rim]) >= ABRUPT
+    return bool(
+        is_abrupt and (is_marginal or np.count_nonzero(alike) < 1.5 * np.count_nonzero(alike & (step >= ABRUPT)))
+    )
+
+
+def _is_lettering(own: Array, fine: Array) -> bool:
+    around = np.sort(fine[cv2.dilate(own.view(np.uint8), NEIGHBOURS) == 0])
+    return bool(len(around) and fine[own].mean() >= max(ABRUPT, STANDS_OUT * int(around[len(around) * 9 // 10])))
 
 
 def _coloured(scan: Scan, shape: tuple[int, ...]) -> Array:

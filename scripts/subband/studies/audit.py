@@ -15,7 +15,7 @@ from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, 
 from subband.evaluation.splits import KFold
 from subband.evaluation.within import WithinTally
 from subband.studies.scoring import StudyScores
-from subband.studies.suspects import TOGETHER, Kind, Suspect
+from subband.studies.suspects import MARKS, TOGETHER, Kind, Suspect
 
 # Both are shares of the headline's lead over chance.
 AS_GOOD = 0.75  # a suspect that reaches this much leaves it to the images to show that they add something
@@ -64,6 +64,8 @@ def _check(suspect: Suspect, scores: StudyScores) -> Checked:
     left = beyond.score.value - 0.5 if beyond else 0
     images_add = beyond is not None and beyond.beats_chance and left > NEGLIGIBLE * lead
     is_as_good = alone.score.value - alone.chance >= AS_GOOD * (headline.score.value - headline.chance)
+    if suspect.name == MARKS and is_as_good:  # the methods see the marks that the search missed
+        beyond, images_add = None, False
     takes_most = beyond is not None and left < lead / 2
     accounts = headline.beats_chance and tells and not images_add and (is_as_good or takes_most)
     return replace(checked, beyond=beyond, accounts_for_score=bool(accounts))

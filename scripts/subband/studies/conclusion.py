@@ -15,6 +15,7 @@ from subband.studies.familiarity import Familiar
 from subband.studies.findings import Findings
 from subband.studies.held_out import differences
 from subband.studies.scoring import ScoreRow, StudyScores
+from subband.studies.suspects import MARKS
 
 MOST_MISSED = 12
 ROC_METHODS = 3
@@ -95,7 +96,7 @@ def conclude(scores: StudyScores, found: Findings, looks: int) -> tuple[Conclusi
         if left_out := leaving_out_sites(scores):
             other_sites = against_chance(left_out.metric(HEADLINE, scores.resampling), left_out)
             rows.append(scores.row("best", "best", LEAVE_SITE_OUT, HEADLINE, other_sites.score, left_out))
-    has_marks = any(each.name == "burnt_in_marks" and each.is_shortcut for each in checks)
+    has_marks = any(each.name == MARKS and each.is_shortcut for each in checks)
     conclusion = Conclusion(
         winner=int(scores.picked[0]),
         cross_validated=scores.cross_validated,

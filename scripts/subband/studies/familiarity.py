@@ -13,14 +13,15 @@ MOST_ROWS = 1500  # from which the features' spread is estimated
 MOST_AXES = 48
 FOLDS = 5
 # Past the distance that 98 in 100 held-out training images stay under, with more room where they were few.
-ROOM, ROOM_IF_FEW = 1.25, 8
+ROOM, ROOM_IF_FEW = 1.15, 6
+WILD = 5  # standard deviations at which a feature is cut off, so that no one of them decides
 LEVEL_ROOM = 1.5  # a factor on the training images' contrast
 IS_COLOURED = 0.2
 
 
 @dataclass(frozen=True)
 class Spread:
-    """Probabilistic PCA of standardised features, with their tails drawn in."""
+    """Probabilistic PCA of standardised features."""
 
     mean: Array
     scale: Array
@@ -48,7 +49,7 @@ class Spread:
 
 
 def _standard(features: Array, mean: Array, scale: Array) -> Array:
-    return (2 * np.arcsinh(np.nan_to_num((features - mean) / scale) / 2)).astype(np.float32)
+    return np.nan_to_num((features - mean) / scale).clip(-WILD, WILD).astype(np.float32)
 
 
 @dataclass(frozen=True)

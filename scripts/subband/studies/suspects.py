@@ -18,7 +18,7 @@ from subband.step import step
 # texture too, so it never decides.
 Kind = Literal["accident", "evidence", "hint"]
 
-TOGETHER = "acquisition"
+MARKS, TOGETHER = "burnt_in_marks", "acquisition"
 MOST_COLUMNS = 40
 ACQUISITION_COLUMN = re.compile(
     r"\b(site|hospital|cent(er|re)|institut\w*|clinic|facility|lab|laboratory|source|origin|data ?set|database|"
@@ -74,7 +74,7 @@ def suspects_in(cohort: Cohort, preparation: Preparation) -> list[Suspect]:
             _kind_of_size(cohort),
             [FILE + side for side in ("width", "height", "slices")],
         ),
-        ("burnt_in_marks", "burnt-in marks", "accident", [name for name in table if name.startswith(AUDIT + "marks_")]),
+        (MARKS, "burnt-in marking", "accident", [name for name in table if name.startswith(AUDIT + "marks_")]),
         ("region_size", "the region's size", "evidence", ["size"]),
         ("file_size", "the file size", "hint", [FILE + "bytes"]),
         ("border", "the image's border", "hint", [name for name in table if name.startswith(AUDIT + "border_")]),

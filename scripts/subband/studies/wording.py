@@ -15,6 +15,7 @@ from subband.studies.study import StudyPlan
 
 FEW_PATIENTS = 10
 WIDE = 0.2
+HEADER_IDS = "DICOM patient ids"
 SAID = ("patient_id", "label_in_column")  # the findings whose details name no file, and are said in full
 OVERRULE = "To overrule that, give a patient column or --patient-pattern, with --trust-ids."
 
@@ -47,7 +48,7 @@ class Outcome:
     @property
     def inferred_groups(self) -> bool:
         """Whether they rest on more than the user's own word."""
-        return not self.knows_patients or bool(set(self.conclusion.grouped_by) - {GIVEN, FOLDERS})
+        return not self.knows_patients or bool(set(self.conclusion.grouped_by) - {GIVEN, FOLDERS, HEADER_IDS})
 
     @property
     def units(self) -> str:
@@ -152,7 +153,7 @@ class Outcome:
         if unknown:
             which = f"Nothing names the patients of {unknown} {self.noun}" if traces else "Nothing names the patients"
             how = (
-                "look-alikes were held out together"
+                "copies and look-alikes were held out together"
                 if LOOK_ALIKES in used
                 else "each was held out with its copies alone"
             )
