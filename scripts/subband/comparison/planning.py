@@ -7,7 +7,6 @@ from typing import Any
 from subband.cohorts.cohort import Cohort
 from subband.datasets.registry import DATASETS
 from subband.evaluation.experiment import MAJORITY, Design, Experiment, Plan, Task, leak_free
-from subband.features.names import METHODS
 from subband.features.registry import configured, find
 from subband.papers.declaration import OWN, Planner, preparation
 from subband.settings import Settings
@@ -103,9 +102,9 @@ class Comparison:
 
 
 def compared_methods(config: Mapping[str, Any]) -> tuple[tuple[Step, ...], ...]:
-    """An optional method that is installed and configured comes in alone, and joined to `texture`."""
+    """`embedding`, if it is installed and configured, comes in alone, and joined to `texture`."""
     ours, others = step("texture"), [(step(name),) for name in (*PAPERS_CLASSIFIERS, "histogram")]
-    usable = [name for name in METHODS if find(name).is_optional and not why_left_out(name, config)]
+    usable = [name for name in ("embedding",) if not why_left_out(name, config)]
     optional = [configured(name, config) for name in usable]
     return (ours,), *(joined for each in optional for joined in ((each,), (ours, each))), *others
 

@@ -21,10 +21,6 @@ class Takes:
     settings: tuple[str, ...] = ()  # keys of the config that it gets as parameters
     libraries: tuple[str, ...] = ()  # of the optional extra that has the method's name
 
-    @property
-    def scans(self) -> bool:
-        return self.volumes or self.colour or self.mask
-
 
 class Weights(NamedTuple):
     """Files that a method needs. Both functions take the method's parameters."""
@@ -36,7 +32,7 @@ class Weights(NamedTuple):
 @dataclass(frozen=True)
 class Method:
     describe: Callable[..., Any]
-    names: Callable[..., list[str]]
+    names: Callable[..., list[str]] | None  # None if it takes a `Scan`
     summary: str
     citation: str = ""
     reduction: Step | None = None

@@ -3,6 +3,7 @@
 # In order of preference: a tie between methods goes to the earlier one.
 METHODS = (
     "texture",
+    "surroundings",
     "shape",
     "dwt_gabor",
     "dwt_dwt",
@@ -16,4 +17,6 @@ METHODS = (
     "sorensen",
     "histogram",
     "embedding",
+    "radiomics",
 )
+OF_MASKS = ("surroundings", "shape")  # these need a mask

@@ -8,6 +8,8 @@ A built-in method is a module of this package with:
 - optionally `REDUCTION`: the fitted step that follows it unless an experiment names another
 - optionally `TAKES` and `WEIGHTS`: see `method.py`
 
+One that takes a `Scan` has no `names`: its `describe` gives a dict, whose keys depend on the kind of scan.
+
 A user's method is a function of the image that returns a dict of numbers, or a 1-D array.
 It is named as `file.py:function`, or passed as it is.
 """
@@ -27,12 +29,11 @@ import numpy as np
 from subband.arrays import Image, Vector
 from subband.errors import InputError
 from subband.features.method import Method
-from subband.features.names import METHODS
-from subband.images.preparation import cropped, filled, one_channel, scaled
+from subband.features.names import METHODS, OF_MASKS
+from subband.images.preparation import filled, one_channel, ready_to_filter, scaled
 from subband.images.scan import Scan, picture
+from subband.images.slices import slices_of
 from subband.step import Step, plugin_file, step
-
-NEED_MASKS = ("shape", "surroundings", "radiomics")
 
 
 def extract(method: str | Callable[..., Any], image: Any, /, **parameters: Any) -> Vector:
@@ -40,7 +41,7 @@ def extract(method: str | Callable[..., Any], image: Any, /, **parameters: Any) 
 
     Unsigned 8-bit and 16-bit arrays are scaled to 0..1, as `read_image` does; others are taken as they are.
     """
-    scan = scaled(image) if isinstance(image, Scan) else picture(as_image(image))
+    scan = image if isinstance(image, Scan) else picture(as_image(image))
     vector = np.asarray(_lifted(find(method), scan, parameters), np.float32)
     if vector.ndim != 1 or not vector.size or not np.isfinite(vector).all():
         raise InputError(f"the feature method {method} must give a flat list of finite numbers")
@@ -49,25 +50,22 @@ def extract(method: str | Callable[..., Any], image: Any, /, **parameters: Any) 
 
 def feature_names(method: str | Callable[..., Any], like: Scan | None = None, /, **parameters: Any) -> list[str]:
     """The name of each value that `extract` gives for the same parameters, of a grey picture or of scans `like` one."""
-    if like is not None and method == "shape":
-        return list(import_module("subband.features.shape")._features(like))
-    names = find(method).names(**parameters)
-    if like is None or len(like.channels) == 1 or find(method).takes.colour:
-        return names
-    return [f"{channel}_{name}" for channel in like.channels for name in names]
+    found = find(method)
+    if found.names:
+        return found.names(**parameters)
+    return list(found.describe(like or probe_for(method), **parameters))
 
 
 def _lifted(method: Method, scan: Scan, parameters: Mapping[str, Any]) -> Any:
-    """What a method does not take is made up for: channels go side by side, and slices are averaged."""
-    takes = method.takes
-    if scan.mask is not None and not takes.mask:
-        scan = filled(scan)
-    if len(scan.channels) > 1 and not takes.colour:
-        return np.concatenate([_lifted(method, one_channel(scan, each), parameters) for each in scan.channels])
-    if scan.is_volume and not takes.volumes:
-        slices = (cropped(scan, np.s_[z : z + 1, :, :]) for z in range(scan.shape[0]))
-        return np.mean([_lifted(method, each, parameters) for each in slices], axis=0)
-    values = method.describe(scan if takes.scans else np.ascontiguousarray(scan.values[0, 0]), **parameters)
+    """A method that takes a grey picture gets luma, with the mask filled, and is averaged over a few slices."""
+    if not method.names:
+        return list(method.describe(scan, **parameters).values())
+    if scan.is_volume:
+        slices, times = zip(*slices_of(ready_to_filter(scan)), strict=True)
+        return np.average([_lifted(method, each, parameters) for each in slices], axis=0, weights=times)
+    scan = scaled(one_channel(scan, "luma") if len(scan.channels) > 1 else scan)
+    scan = scan if scan.mask is None else filled(scan)
+    values = method.describe(np.ascontiguousarray(scan.values[0, 0]), **parameters)
     if not isinstance(values, Mapping):
         return values
     by_name, names = {str(key): value for key, value in values.items()}, method.names(**parameters)
@@ -107,7 +105,7 @@ def find(method: str | Callable[..., Any]) -> Method:
         optional = {
             name.lower(): vars(module)[name] for name in ("REDUCTION", "TAKES", "WEIGHTS") if name in vars(module)
         }
-        return Method(module.describe, module.names, module.SUMMARY, module.CITATION, **optional)
+        return Method(module.describe, vars(module).get("names"), module.SUMMARY, module.CITATION, **optional)
     file, function = plugin_file(method), method.rpartition(":")[2]
     if file is None:
         raise InputError(f"unknown feature method {method!r}: use {', '.join(METHODS)}, or file.py:function")
@@ -134,9 +132,9 @@ def probe_image() -> Image:
     return (0.5 + 0.25 * np.sin(rows * columns / 29) + 0.2 * np.cos(rows / 7 + columns / 3)).astype(np.float32)
 
 
-def probe_for(method: str) -> Scan:
+def probe_for(method: str | Callable[..., Any]) -> Scan:
     """The same as a scan, with a mask if the method has no use without one."""
-    mask = np.hypot(*(np.mgrid[:96, :96] - 44)) < 30 if method in NEED_MASKS else None
+    mask = np.hypot(*(np.mgrid[:96, :96] - 44)) < 30 if method in OF_MASKS else None
     return replace(picture(probe_image()), mask=None if mask is None else mask[None])
 
 

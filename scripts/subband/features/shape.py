@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from subband.errors import InputError
 from subband.features.method import Takes
+from subband.features.regions import by_part, mask_of, own_axes
+from subband.images.grids import steps
 from subband.images.preparation import bounding_box
 from subband.images.scan import Scan
 from subband.transforms.outline import outline_statistics
@@ -14,16 +15,16 @@ CITATION = ""
 TAKES = Takes(volumes=True, colour=True, mask=True)
 
 
-def describe(scan: Scan) -> list[float]:
-    return list(_features(scan).values())
+def describe(scan: Scan) -> Named:
+    size, found = np.count_nonzero(mask_of(scan, "shape")), by_part(scan, _outline)
+    if scan.labels is not None:
+        for value, name in zip(scan.mask_values, scan.mask_names, strict=True):
+            share = np.count_nonzero(scan.labels == value) / size
+            found |= {f"label_{name}_share": share, f"label_{name}_present": share > 0}
+    return found
 
 
-def names() -> list[str]:
-    return list(_features(Scan(np.zeros((1, 1, 1, 1)), mask=np.ones((1, 1, 1), bool))))
-
-
-def _features(scan: Scan) -> Named:
-    if scan.mask is None:
-        raise InputError("the method `shape` describes a mask, and there is none. Give masks, or leave it out.")
-    mask, spacing = scan.mask[bounding_box(scan.mask)], np.array(scan.spacing or (1, scan.aspect, 1), float)
-    return outline_statistics(mask, spacing) if scan.is_volume else outline_statistics(mask[0], spacing[1:])
+def _outline(scan: Scan) -> Named:
+    mask = mask_of(scan, "shape")
+    mask, spacing = own_axes(scan, mask[bounding_box(mask)]), steps(scan) * (1, 1 if scan.spacing else scan.aspect, 1)
+    return outline_statistics(mask, spacing[-mask.ndim :])

@@ -1,11 +1,17 @@
 """A general descriptor with no weights and no settings: local shape, Gabor energy, grey levels and layout.
 
-The design is frozen. Cohorts that took no part in it are a fair test only while its output stays the same.
+For a whole grey picture the design is frozen: saved models rely on it, and cohorts that took no part in it are a fair
+test only while its output stays the same. Masks and volumes are described by filters that heed a region's outline.
 """
 
 import numpy as np
 
-from subband.arrays import Image, Vector
+from subband.arrays import Array, Image
+from subband.features.method import Takes
+from subband.features.regions import by_part, level_statistics, own_axes, places_in, planes, region_texture
+from subband.images.grids import steps
+from subband.images.preparation import bounding_box, ready_to_filter, scaled, sigmas_for
+from subband.images.scan import Scan
 from subband.transforms.local_shape import MOST_SAMPLES, coherence_statistics, jet, shape_statistics
 from subband.transforms.pooling import (
     Named,
@@ -13,9 +19,10 @@ from subband.transforms.pooling import (
     named_cells,
     named_percentiles,
     percentiles,
+    prefixed,
     squared_radius,
 )
-from subband.transforms.pyramid import FLOOR, Pyramid, pyramid
+from subband.transforms.pyramid import COARSEST_SIDE, DARK, FLOOR, Pyramid, pyramid
 from subband.transforms.scattering import gabor_statistics
 
 SUMMARY = (
@@ -23,24 +30,57 @@ SUMMARY = (
     "with grey-level percentiles and coarse layout"
 )
 CITATION = ""
+TAKES = Takes(volumes=True, colour=True, mask=True)
 
 GREY_PERCENTS = (0.2, 1, 4, 10, 20, 35, 50, 65, 80, 90, 96, 99, 99.8)
 # For the octaves that get Gabor filters: the side of the grid that their energy is pooled on.
 GABOR_CELLS = {128: 3, 64: 4, 32: 3}
 LAYOUT_CELLS = 8
 RINGS = 7
+COLOUR_SIDES = (128, 64, 32)  # cameras and JPEG keep less detail of colour than of brightness
 
 
-def describe(image: Image) -> Vector:
-    return np.fromiter(_features(image).values(), np.float64)
+def describe(scan: Scan) -> Named:
+    if scan.mask is not None:
+        return by_part(ready_to_filter(scan), lambda part: _region(part, part.mask))
+    if scan.is_volume:
+        return _volume(ready_to_filter(scan))
+    cell = scan.extent / COARSEST_SIDE / scan.pixel if scan.pixel else 0
+    found: Named = {}
+    for prefix, plane in planes(scaled(scan)).items():
+        levels = pyramid(np.ascontiguousarray(plane[0]), cell)
+        found |= prefixed(prefix, _colour(levels)) if prefix else _picture(levels)
+    return found
 
 
-def names() -> list[str]:
-    return list(_features(np.zeros((1, 1), np.float32)))
+def _region(scan: Scan, mask: Array) -> Named:
+    box, sigmas = bounding_box(mask), sigmas_for(scan.pixel, scan.extent)
+    inside, channels = own_axes(scan, mask[box]), {name: own_axes(scan, each[box]) for name, each in planes(scan).items()}
+    found, spacing = {}, steps(scan)[-inside.ndim :]
+    for prefix, values in channels.items():
+        found |= level_statistics(f"{prefix}grey_", values[inside])
+    places = places_in(inside, spacing, sigmas[1])
+    return found | region_texture(channels, inside, spacing, sigmas, places, inside[np.ix_(*places)])
 
 
-def _features(image: Image) -> Named:
-    levels = pyramid(image)
+def _volume(scan: Scan) -> Named:
+    """All but the darkest part, which is air or padding; and the middle, where a crop has its lesion."""
+    grey = planes(scan)[""]
+    low, high = np.percentile(grey, (0.5, 99.5))
+    foreground, middle = grey > low + DARK * (high - low), np.zeros(scan.shape, bool)
+    middle[tuple(slice(side // 4, side - side // 4) for side in scan.shape)] = True
+    found = _region(scan, foreground if foreground.any() else ~foreground) | {"foreground_share": foreground.mean()}
+    return found | prefixed("middle_", _region(scan, middle))
+
+
+def _colour(levels: Pyramid) -> Named:
+    found = prefixed("grey_", _grey_levels(levels)) | prefixed("layout_", _rings(_standard(levels.octaves[64].pixels)))
+    for side in COLOUR_SIDES:
+        found |= prefixed(f"side{side}_", shape_statistics(jet(levels.octaves[side], 1)))
+    return found
+
+
+def _picture(levels: Pyramid) -> Named:
     # Less blur on the finest level, to keep the grain of single pixels: noise, speckle, calcifications.
     groups = {"grey": _grey_levels(levels), "finest": shape_statistics(jet(levels.finest, 0.6))}
     for side, level in levels.octaves.items():
@@ -69,10 +109,19 @@ def _grey_levels(levels: Pyramid) -> Named:
 
 def _layout(pixels: Image) -> Named:
     """Where the image is bright and dark: on a grid, and in rings, which a rotation leaves alone."""
-    standard = (pixels - pixels.mean()) / (pixels.std() + FLOOR)
+    standard = _standard(pixels)
     found = named_percentiles("whole", standard, GREY_PERCENTS) | named_cells("cell", standard, LAYOUT_CELLS)
+    return found | _rings(standard)
+
+
+def _standard(pixels: Image) -> Image:
+    return (pixels - pixels.mean()) / (pixels.std() + FLOOR)
+
+
+def _rings(standard: Image) -> Named:
+    found: Named = {}
     # The last ring is the corners.
-    rings = np.minimum(np.sqrt(squared_radius(pixels.shape)) * (RINGS - 1), RINGS - 1).astype(int)
+    rings = np.minimum(np.sqrt(squared_radius(standard.shape)) * (RINGS - 1), RINGS - 1).astype(int)
     for ring in range(RINGS):
         found |= named_percentiles(f"ring{ring}", standard[rings == ring], (10, 50, 90))
     return found

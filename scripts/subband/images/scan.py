@@ -45,6 +45,10 @@ class Scan:
     mask_values: tuple[int, ...] = ()  # the mask's distinct values above 0, or the one that was picked
     mask_names: tuple[str, ...] = ()  # for each value, its structure's name, or else the value as text
     labels: Array | None = None  # (z, y, x): those values, where there are several to describe apart
+    # What a study's scans share, in the units of the spacing: the size of a pixel, and the usual side of what is
+    # described. They set the scales of texture, and are 0 until the scan is prepared.
+    pixel: float = 0
+    extent: float = 0
 
     @property
     def shape(self) -> tuple[int, int, int]:

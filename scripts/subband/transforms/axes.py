@@ -33,3 +33,17 @@ def gaussian(offsets: Array, sigma: float | Array) -> Array:
     """Cut off at 4 sigmas, since numbers near 0 are slow to multiply. It is not normalised."""
     squares = np.square(offsets / sigma)
     return np.exp(-0.5 * np.minimum(squares, 16)) * (squares < 16)
+
+
+@lru_cache(maxsize=1024)
+def spread_over(length: int, count: int) -> Array:
+    """About `count` indices at even steps along an axis, or all of them. Read from its other end, they are the same."""
+    if count >= length:
+        return np.arange(length)
+    half = ((np.arange((count + 1) // 2) + 0.5) * length / count).astype(int)
+    return np.union1d(half, length - 1 - half)
+
+
+def is_most(shares: Array) -> Array:
+    """Where a resampled mask holds. It is never empty, and the threshold avoids a half, at which rounding decides."""
+    return shares > 0.4987 * shares.max()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from subband.arrays import Array
-from subband.transforms.axes import along_axes, averaging, gaussian
+from subband.transforms.axes import along_axes, averaging, gaussian, is_most
 from subband.transforms.pooling import Named, named
 
 MOST_CELLS = {2: 256, 3: 40}  # along an axis; a larger region is measured on a coarser grid
@@ -63,7 +63,7 @@ def _coarser(mask: Array, spacing: Array) -> tuple[Array, Array]:
     if (cells == mask.shape).all():
         return mask, spacing
     shares = along_axes(mask, list(map(averaging, mask.shape, cells.tolist())))
-    return shares > 0.4987 * shares.max(), spacing * mask.shape / cells  # at a half, rounding would decide
+    return is_most(shares), spacing * mask.shape / cells
 
 
 def _faces(mask: Array, spacing: Array) -> tuple[Array, Array]:

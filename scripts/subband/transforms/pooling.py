@@ -17,6 +17,10 @@ def named(prefix: str, labels: Iterable[object], values: Array) -> Named:
     return {f"{prefix}{label}": value for label, value in zip(labels, values.ravel().tolist(), strict=True)}
 
 
+def prefixed(prefix: str, found: Named) -> Named:
+    return {prefix + name: value for name, value in found.items()}
+
+
 def percentiles(values: Array, percents: tuple[float, ...]) -> Array:
     """As `np.percentile(method="lower")`, with less overhead."""
     ranks = (np.divide(percents, 100) * (values.size - 1)).astype(int)

@@ -14,6 +14,7 @@ from subband.transforms.rounding import extremes
 FINEST_SIDE = 512
 COARSEST_SIDE = 32
 LONGEST_ASPECT = 4
+CELLS = (8, 128)  # the fewest and the most along a side of the coarsest level, where scales are physical
 # Far below any real response in standard units, and far above float32's rounding.
 FLOOR = 1e-4
 # A foreground smaller than this share of a level is too little to describe, so the whole level stands in.
@@ -37,15 +38,22 @@ class Pyramid(NamedTuple):
     unit: float
 
 
-def pyramid(image: Image) -> Pyramid:
+def pyramid(image: Image, cell: float = 0) -> Pyramid:
+    """With `cell`, a pixel of the coarsest level is that many of the image's, whatever the image's size."""
+    image, (rows, columns) = _in_cells(image, cell) if cell else (image, _cells(image))
+
+    def shape(side: int) -> tuple[int, int]:
+        """Multiples of the coarsest level's shape, so that each octave halves exactly."""
+        return rows * side // COARSEST_SIDE, columns * side // COARSEST_SIDE
+
     zero, top = extremes(image)
     # Shifting first keeps a flat image exactly flat, and faint detail on a high pedestal.
     finest = image - np.float32(zero)
-    if image.size > FINEST_SIDE**2:
-        finest = resampled(finest, *_shape(image, FINEST_SIDE))
+    if image.size > (np.prod(shape(FINEST_SIDE)) if cell else FINEST_SIDE**2):
+        finest = resampled(finest, *shape(FINEST_SIDE))
     finest /= (top - zero) or 1
     # Cubic interpolation overshoots at a hard edge.
-    pixels = resampled(finest, *_shape(image, 256)).clip(0, 1)
+    pixels = resampled(finest, *shape(256)).clip(0, 1)
     # The range is taken from a copy that is never enlarged, and so has no overshoot at all.
     low, high = percentiles(resampled(finest, *(min(n, 128) for n in finest.shape)), (0.5, 99.5)).tolist()
     span = max(high - low, FLOOR)
@@ -55,17 +63,25 @@ def pyramid(image: Image) -> Pyramid:
     octaves = {}
     for side in (256, 128, 64):
         octaves[side] = _level(pixels, foreground)
-        pixels = resampled(pixels, *_shape(image, side // 2))
+        pixels = resampled(pixels, *shape(side // 2))
     # At this size the foreground's outline is the subject, so nothing is left out.
     octaves[COARSEST_SIDE] = Level(pixels, np.ones(pixels.shape, bool))
     return Pyramid(_level(finest / spread, foreground), octaves, zero, (top - zero) * spread)
 
 
-def _shape(image: Image, side: int) -> tuple[int, int]:
-    """Multiples of the coarsest level's shape, so that each octave halves exactly."""
+def _cells(image: Image) -> tuple[int, int]:
     stretch = np.clip(image.shape[0] / image.shape[1], 1 / LONGEST_ASPECT, LONGEST_ASPECT) ** 0.5
-    factor = side // COARSEST_SIDE
-    return factor * round(COARSEST_SIDE * stretch), factor * round(COARSEST_SIDE / stretch)
+    return round(COARSEST_SIDE * stretch), round(COARSEST_SIDE / stretch)
+
+
+def _in_cells(image: Image, cell: float) -> tuple[Image, tuple[int, int]]:
+    """Trimmed to whole cells, and their number. One far from the usual size is scaled as far as it must be."""
+    rows, columns = (int(np.clip(side / cell + 0.25, *CELLS)) for side in image.shape)
+    top, left = (
+        spare if 0 < (spare := side - round(count * cell)) < cell else 0
+        for side, count in zip(image.shape, (rows, columns), strict=True)
+    )
+    return image[top // 2 :, left // 2 :][: image.shape[0] - top, : image.shape[1] - left], (rows, columns)
 
 
 def _foreground(pixels: Image, dark: float) -> Array:

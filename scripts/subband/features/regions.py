@@ -1,0 +1,87 @@
+"""What the methods that take a mask share: its parts, the channels, and the texture of a region."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from subband.arrays import Array
+from subband.errors import InputError
+from subband.images.scan import RGB, Scan
+from subband.transforms.axes import spread_over
+from subband.transforms.pooling import Named, named, prefixed
+from subband.transforms.regional import regional_statistics, statistic_names
+
+MOST_PLACES = {2: 64, 3: 24}  # along an axis, at which responses are taken
+FEWEST_PLACES = 8
+LEVEL_PERCENTS = (2, 10, 25, 50, 75, 90, 98)
+LEVEL_NAMES = (*(f"p{percent}" for percent in LEVEL_PERCENTS), "mean", "log_deviation", "skew", "tails")
+
+
+def mask_of(scan: Scan, method: str) -> Array:
+    if scan.mask is None:
+        raise InputError(f"the method `{method}` needs a mask, and there is none. Give masks, or leave it out.")
+    return scan.mask
+
+
+def by_part(scan: Scan, describe: Callable[[Scan], Named]) -> Named:
+    """Of the whole mask, and then of each of its labels. One that this image lacks has the values of the whole."""
+    found = whole = describe(replace(scan, labels=None))
+    if scan.labels is not None:
+        for value, name in zip(scan.mask_values, scan.mask_names, strict=True):
+            mask = scan.labels == value
+            part = describe(replace(scan, mask=mask, labels=None)) if mask.any() else whole
+            found = found | prefixed(f"label_{name}_", part)
+    return found
+
+
+def planes(scan: Scan) -> dict[str, Array]:
+    """By the prefix of their features: luma, and then two opponent colours, or else each channel."""
+    found = {"": scan.values[0] if len(scan.channels) == 1 else scan.levels()}
+    if scan.channels == RGB:
+        red, green, blue = scan.values
+        return found | {"red_green_": red - green, "yellow_blue_": (red + green) / 2 - blue}
+    if len(scan.channels) > 1:
+        found |= {f"{name.replace(' ', '')}_": plane for name, plane in zip(scan.channels, scan.values, strict=True)}
+    return found
+
+
+def own_axes(scan: Scan, array: Array) -> Array:
+    """Without a picture's z."""
+    return array if scan.is_volume else array[0]
+
+
+def places_in(region: Array, spacing: Array, step: float) -> list[Array]:
+    """Indices along each axis, about `step` apart, whose grid meets a region that is not empty."""
+    counts = np.ceil(region.shape * spacing / step - 1e-3).clip(FEWEST_PLACES, MOST_PLACES[region.ndim]).astype(int)
+    places = list(map(spread_over, region.shape, counts.tolist()))
+    if np.count_nonzero(region[np.ix_(*places)]) >= min(np.count_nonzero(region), 2**region.ndim):
+        return places
+    # It is thin or scattered. The grid is drawn through its outermost voxels too.
+    points = np.argwhere(region)
+    distances = np.square(2 * points + 1 - region.shape).sum(1)
+    outermost = points[distances >= np.sort(distances)[-min(len(points), MOST_PLACES[3])]]
+    return list(map(np.union1d, places, outermost.T))
+
+
+def region_texture(
+    channels: dict[str, Array], known: Array, spacing: Array, sigmas: Array, places: Sequence[Array], weights: Array
+) -> Named:
+    names = [f"scale{scale + 1}_{name}" for scale in range(len(sigmas)) for name in statistic_names(known.ndim)]
+    found = regional_statistics(list(channels.values()), known, spacing, sigmas, places, weights)
+    return named("", (prefix + name for prefix in channels for name in names), found)
+
+
+def level_statistics(prefix: str, values: Array) -> Named:
+    """Of a flat array, in its own units."""
+    ordered = np.sort(values)
+    ranks = np.multiply(LEVEL_PERCENTS, (len(ordered) - 1) / 100)
+    below = ranks.astype(int)
+    levels = ordered[below] + (ranks - below) * (ordered[np.ceil(ranks).astype(int)] - ordered[below])
+    mean = float(ordered.mean(dtype=float))
+    centred = ordered - np.float32(mean)
+    deviation = (float(centred @ centred) / len(centred)) ** 0.5 + 1e-3 * abs(mean) + 1e-6
+    centred /= deviation
+    squares = centred * centred
+    skew, tails = np.arcsinh(squares @ centred / len(centred)), np.log1p(squares @ squares / len(centred))
+    return named(prefix, LEVEL_NAMES, np.array([*levels, mean, np.log(deviation), skew, tails]))

@@ -1,0 +1,134 @@
+"""Wavelet and Gabor statistics of a region of two or three dimensions, from the values in that region alone.
+
+Filters are sized in the units of the spacing and applied on the scan's own grid, so thick slices are not interpolated.
+Each response is divided by how much of the filter the region covers (Knutsson and Westin 1993), so its outline is no edge.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from subband.arrays import Array
+from subband.transforms.axes import gaussian
+
+SMOOTH, SLOPE, BEND, COSINE, SINE = range(5)  # the filters along one axis
+WAVELENGTH = 4  # of the Gabor filters, in sigmas
+CORE = 32  # the power of a point's coverage by which it counts
+POOLS = ("low", "mean", "peak")
+
+
+@cache
+def statistic_names(dimensions: int) -> list[str]:
+    bright, dark = ([f"{tone}_{form}" for form in ("spot", "line", "sheet")[:dimensions]] for tone in ("bright", "dark"))
+    kinds = [*bright, *dark[::-1], "edge", "gabor", "curvedness", "contrast"]
+    pooled = [f"{pool}_{kind}" for pool in POOLS for kind in kinds]
+    return [*pooled, "gabor_dominance", "edge_coherence", "edge_bend", "level_bend"]
+
+
+def regional_statistics(
+    channels: Sequence[Array], known: Array, spacing: Array, sigmas: Array, places: Sequence[Array], weights: Array
+) -> Array:
+    """Axes (channel, sigma, statistic). Only the `known` values are read.
+
+    Responses are taken on the grid of `places`, which are indices along each axis, and pooled by its `weights`.
+    """
+    filters = [_filters(*each, sigmas) for each in zip(known.shape, places, spacing.tolist(), strict=True)]
+    chosen = np.flatnonzero(weights)
+    cover = _responses(known.astype(np.float32), filters).take(chosen, axis=2)
+    covered = cover[0].copy()
+    cover /= covered
+    counts = weights.take(chosen) * (covered / covered.max(1, keepdims=True)).clip(0.25) ** CORE
+    counts = (counts / counts.sum(1, keepdims=True)).astype(np.float32)
+    found = []
+    for values in channels:
+        inside = values[known]
+        # In standard units, so that nothing is lost to rounding, whatever the level and the gain.
+        mean = inside.mean(dtype=float)
+        unit = float(inside.std()) + 1e-5 * abs(mean) + 1e-9
+        standard = (values - np.float32(mean)) * (known * np.float32(1 / unit))
+        responses = _responses(standard, filters).take(chosen, axis=2) / covered
+        found.append(_pooled(responses, cover, counts, known.ndim, unit))
+    return np.array(found)
+
+
+def _filters(length: int, places: Array, step: float, sigmas: Array) -> Array:
+    """Axes (filter, sigma, input, place). Derivatives are differences, which hold however thick the voxel is."""
+    widths = (sigmas / step)[:, None]
+    offsets = np.arange(-length, length + 1)
+    bell = gaussian(offsets, widths)
+    bell /= bell.sum(1, keepdims=True)
+    before, smooth, after = bell[:, :-2], bell[:, 1:-1], bell[:, 2:]
+    phase = offsets[1:-1] * (2 * np.pi / WAVELENGTH / widths)
+    wave = smooth * (WAVELENGTH * widths - 1.5).clip(0, 1)  # it fades where the grid cannot hold it
+    slope, bend = (before - after) * (widths / 2), (before + after - 2 * smooth) * widths**2
+    taps = np.array([smooth, slope, bend, wave * np.cos(phase), wave * np.sin(phase)], np.float32)
+    return taps.take(np.arange(length)[:, None] - places + length - 1, axis=2)
+
+
+@cache
+def _products(dimensions: int) -> Array:
+    """Axes (response, axis): the level; by axis the slope, bend, cosine and sine; and by pair of axes the twist."""
+    one = np.eye(dimensions, dtype=int)
+    twists = [SLOPE * (one[first] + one[second]) for first, second in combinations(range(dimensions), 2)]
+    return np.vstack([SMOOTH * one[0], *(kind * one for kind in (SLOPE, BEND, COSINE, SINE)), *twists])
+
+
+def _responses(values: Array, filters: Sequence[Array]) -> Array:
+    """Axes (response, sigma, place)."""
+    products, scales = _products(values.ndim).tolist(), filters[0].shape[1]
+    # Each product takes the first axis and puts its places last, so that it is one call of BLAS for each sigma.
+    parts = {(): values[None]}
+    for axis, (length, each) in enumerate(zip(values.shape, filters, strict=True)):
+        turned = {kinds: part.reshape(len(part), length, -1).swapaxes(1, 2) for kinds, part in parts.items()}
+        needed = {tuple(kinds[: axis + 1]) for kinds in products}
+        parts = {kinds: turned[kinds[:-1]] @ each[kinds[-1]] for kinds in needed}
+    return np.array([parts[tuple(kinds)] for kinds in products]).reshape(len(products), scales, -1)
+
+
+def _pooled(responses: Array, cover: Array, counts: Array, dimensions: int, unit: float) -> Array:
+    """Axes (sigma, statistic). The mean curvedness is in the values' units, and the rest have none."""
+    level, count = responses[0], dimensions
+    rest = responses[1:] - level * cover[1:]
+    slopes, bends, cosines, sines = (rest[kind * count : (kind + 1) * count] for kind in range(4))
+    twists, leans, pairs = rest[4 * count :], cover[1 : 1 + count], list(combinations(range(count), 2))
+    bends -= 2 * slopes * leans  # the quotient rule
+    for twist, (first, second) in zip(twists, pairs, strict=True):
+        twist -= slopes[first] * leans[second] + slopes[second] * leans[first]
+
+    def mean(values: Array) -> Array:
+        return np.vecdot(values, counts)
+
+    curvatures, squares, waves = _curvatures(bends, twists), slopes * slopes, cosines * cosines + sines * sines
+    steepness, energy, level = squares.sum(0), waves.sum(0), level - mean(level)[:, None]
+    curvedness = np.sqrt((curvatures * curvatures).sum(0))
+    others = np.array([np.sqrt(steepness), np.sqrt(energy), curvedness, np.abs(level)])
+    usual = mean(curvedness) + 1e-3
+    kinds = np.concatenate([np.maximum(-curvatures, 0), np.maximum(curvatures, 0), others]) / usual[:, None]
+    pooled = np.log(np.array([mean(np.sqrt(kinds + 1e-3)) ** 2, mean(kinds), np.cbrt(mean(kinds * kinds * kinds))]) + 0.02)
+    pooled[1, -2] = np.log(usual * unit)
+
+    crossed = np.array([slopes[first] * slopes[second] for first, second in pairs])
+    steep = mean(steepness) + 1e-6
+    shares = [
+        mean(waves.max(0)) / (mean(energy) + 1e-6),
+        np.sqrt((mean(squares) ** 2).sum(0) + 2 * (mean(crossed) ** 2).sum(0)) / steep,
+        mean((squares * bends).sum(0) + 2 * (crossed * twists).sum(0)) / (steep * usual),
+        mean(level * bends.sum(0)) / ((np.sqrt(mean(level * level)) + 1e-3) * usual),
+    ]
+    return np.vstack([*pooled, *shares]).T
+
+
+def _curvatures(bends: Array, twists: Array) -> Array:
+    """The Hessian's eigenvalues, falling, in closed form (Smith 1961)."""
+    middle = bends.sum(0) / len(bends)
+    own = bends - middle
+    if len(bends) == 2:
+        skew = np.sqrt(own[0] * own[0] + twists[0] * twists[0])
+        return np.array([middle + skew, middle - skew])
+    squares = twists * twists
+    spread = np.sqrt(((own * own).sum(0) + 2 * squares.sum(0)) / 6)
+    determinant = own.prod(0) + 2 * twists.prod(0) - (own * squares[::-1]).sum(0)
+    angle = np.arccos((determinant / (2 * spread * spread * spread + 1e-20)).clip(-1, 1)) / 3
+    return middle + 2 * spread * np.cos(angle - np.float32(2 * np.pi / 3) * np.arange(3, dtype=np.float32)[:, None, None])
