@@ -44,8 +44,11 @@ def _features(scan: Scan, bins: int, width: float | None) -> Named:
         width = 1  # it is binned already
     if not is_volume:
         spacing[0] = scan.pixel or spacing[1]  # a picture's thickness is no part of its shape
-    params = Params(mode="ibsi", minimum_roi_dimensions=0, **({"bin_width": width} if width else {"bin_count": bins}))
-    image, region = (Volume(each, tuple(spacing), (0, 0, 0), ()) for each in (scan.values[0], mask))
+    arrays = [scan.values[0], mask]
+    if inside.size == 1:  # pyradix refuses a single voxel, but takes its halves
+        arrays, spacing = [each.repeat(2, axis=2) for each in arrays], spacing / (1, 1, 2)
+    params = Params(mode="ibsi", minimum_roi_dimensions=1, **({"bin_width": width} if width else {"bin_count": bins}))
+    image, region = (Volume(each, tuple(spacing), (0, 0, 0), ()) for each in arrays)
     values = RadixExtractor(params=params).extract(image, region).values
     # Some are undefined for a flat region, or a single voxel.
     return {name.removeprefix("original_"): value if np.isfinite(value) else 0 for name, value in values.items()}

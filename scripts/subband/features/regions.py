@@ -14,7 +14,7 @@ from subband.transforms.regional import regional_statistics, statistic_names
 
 MOST_PLACES = {2: 64, 3: 24}  # along an axis, at which responses are taken
 FEWEST_PLACES = 8
-LEVEL_PERCENTS = (2, 10, 25, 50, 75, 90, 98)
+LEVEL_PERCENTS = (1, 10, 25, 50, 75, 90, 96, 99, 99.7)
 LEVEL_NAMES = (*(f"p{percent}" for percent in LEVEL_PERCENTS), "mean", "log_deviation", "skew", "tails")
 
 

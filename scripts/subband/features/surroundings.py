@@ -36,13 +36,18 @@ def _features(scan: Scan) -> Named:
     weights = (nearness / NEAR - 0.5).clip(0, 1) * outside[np.ix_(*places)]
     if not weights.any():  # the mask fills the image
         outside, weights = np.ones_like(mask), np.ones_like(weights)
-    return found | region_texture(channels, outside, spacing, sigmas[:2], places, weights)
+    texture = region_texture(channels, outside, spacing, sigmas[:2], places, weights)
+    # Out here the peaks are of whatever vessel or bone happens to be near.
+    return found | {name: value for name, value in texture.items() if "_peak_" not in name}
 
 
 def _levels(channels: dict[str, Array], mask: Array, spacing: Array, sigmas: Array) -> Named:
     places = [spread_over(length, MOST_LEVELS[mask.ndim]) for length in mask.shape]
     grid, found = np.ix_(*places), {}
-    inside, close, far = mask[grid], *(_blurred(mask, places, spacing, sigma) for sigma in (sigmas[1], 0.75 * sigmas[3]))
+    inside, close, far = (
+        mask[grid],
+        *(_blurred(mask, places, spacing, sigma) for sigma in (sigmas[1], 0.75 * sigmas[3])),
+    )
     rim, ring = ~inside & (close > 2 * NEAR), ~inside & (far > NEAR)
     bands = {"inner_rim": inside & (close < 1 - 2 * NEAR), "rim": rim, "ring": ring}
     if mask.ndim == 2:  # as for the shadow below a lesion in ultrasound

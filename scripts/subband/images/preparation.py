@@ -62,7 +62,6 @@ class Preparation:
         return self.removes_gain or self.window == "image"
 
 
-
 def read_sample(sample: Sample, corrected: bool = True) -> Scan:
     return read_scan(sample.path, sample.mask or None, sample.mask_label, corrected=corrected)
 
@@ -116,8 +115,9 @@ def ready_to_filter(scan: Scan) -> Scan:
     """Cut to its mask's surroundings and of bounded size. A scan that no study prepared is judged by itself."""
     gain = 1.0
     if not scan.pixel:
-        if scan.full_scale == 1 and (scan.is_volume or scan.header.format == "DICOM") and not units_of(scan):
-            gain = gain_of(scan)
+        if scan.full_scale == 1 and (scan.is_volume or scan.header.format == "DICOM"):
+            scan = replace(scan, units=units_of(scan))
+            gain = 1 if scan.units else gain_of(scan)
         scan = square_pixels(scan)
         own = pixel_of(scan) or 1
         scan = around_mask(replace(scan, pixel=1 if CLINICAL_PIXELS[0] <= own <= CLINICAL_PIXELS[1] else own))
@@ -149,8 +149,8 @@ def _in_region(scan: Scan, sample: Sample, preparation: Preparation) -> Scan:
 
 def _on_common_grid(scan: Scan, preparation: Preparation) -> Scan:
     if preparation.pixel:
-        spacing = preparation.spacing and (scan.spacing or preparation.spacing)
-        scan = replace(scan, spacing=spacing, pixel=preparation.pixel, extent=preparation.extent, units=preparation.units)
+        units, spacing = preparation.units, preparation.spacing and (scan.spacing or preparation.spacing)
+        scan = replace(scan, spacing=spacing, pixel=preparation.pixel, extent=preparation.extent, units=units)
     if scan.is_volume or (preparation.keeps_mask and not preparation.resize):
         scan = around_mask(scan)
     if preparation.keeps_mask:

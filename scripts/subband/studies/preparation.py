@@ -20,7 +20,7 @@ from subband.images.units import HU, likely_units
 from subband.step import Step, step
 from subband.studies.options import Study
 
-ENOUGH = 0.2  # of the images: those that must show colour, or signs of CT or PET, for all to count as such
+ENOUGH = 0.2  # of the images: those that must show signs of CT or PET, for all to count as such
 COLOURED = 0.05  # of a picture's pixels; fewer are marks
 LEAST_PART, MOST_PARTS = 0.1, 6  # a label that fewer of the masks have is a stray
 COMMON_PIXEL = 0.9  # the quantile of the spacings: most images are made coarser, so that little is made up
@@ -72,8 +72,9 @@ def _parts(facts: pd.DataFrame) -> tuple[str, ...]:
 
 
 def _channels(facts: pd.DataFrame) -> tuple[str, ...]:
+    """Where most images are grey, the colour of the others tells of their source, as a scanner's tint does."""
     counts = facts["channels"][facts["coloured_share"] > COLOURED * (facts["channels"] == 3)]
-    return channel_names(int(counts.iloc[0])) if len(counts) >= ENOUGH * len(facts) and counts.nunique() == 1 else ()
+    return channel_names(int(counts.iloc[0])) if 2 * len(counts) >= len(facts) and counts.nunique() == 1 else ()
 
 
 def _pixels(facts: pd.DataFrame) -> pd.Series:
@@ -154,7 +155,9 @@ def _intensity_step(preparation: Preparation, facts: pd.DataFrame) -> str:
     if preparation.removes_gain:
         return "each image was divided by its mean tissue level, so that gain does not matter"
     if preparation.units:
-        return "intensities were taken as " + ("Hounsfield units" if preparation.units == HU else "calibrated PET uptake")
+        return "intensities were taken as " + (
+            "Hounsfield units" if preparation.units == HU else "calibrated PET uptake"
+        )
     if facts["scale"].iloc[0] == OWN_UNITS:
         return "intensities kept their units"
     return "intensities were scaled to 0..1 by their bit depth"

@@ -16,12 +16,14 @@ from subband.transforms.axes import gaussian
 SMOOTH, SLOPE, BEND, COSINE, SINE = range(5)  # the filters along one axis
 WAVELENGTH = 4  # of the Gabor filters, in sigmas
 CORE = 32  # the power of a point's coverage by which it counts
-POOLS = ("low", "mean", "peak")
+POOLS = ("mean", "peak")
 
 
 @cache
 def statistic_names(dimensions: int) -> list[str]:
-    bright, dark = ([f"{tone}_{form}" for form in ("spot", "line", "sheet")[:dimensions]] for tone in ("bright", "dark"))
+    bright, dark = (
+        [f"{tone}_{form}" for form in ("spot", "line", "sheet")[:dimensions]] for tone in ("bright", "dark")
+    )
     kinds = [*bright, *dark[::-1], "edge", "gabor", "curvedness", "contrast"]
     pooled = [f"{pool}_{kind}" for pool in POOLS for kind in kinds]
     return [*pooled, "gabor_dominance", "edge_coherence", "edge_bend", "level_bend"]
@@ -106,8 +108,8 @@ def _pooled(responses: Array, cover: Array, counts: Array, dimensions: int, unit
     others = np.array([np.sqrt(steepness), np.sqrt(energy), curvedness, np.abs(level)])
     usual = mean(curvedness) + 1e-3
     kinds = np.concatenate([np.maximum(-curvatures, 0), np.maximum(curvatures, 0), others]) / usual[:, None]
-    pooled = np.log(np.array([mean(np.sqrt(kinds + 1e-3)) ** 2, mean(kinds), np.cbrt(mean(kinds * kinds * kinds))]) + 0.02)
-    pooled[1, -2] = np.log(usual * unit)
+    pooled = np.log(np.array([mean(kinds), np.cbrt(mean(kinds * kinds * kinds))]) + 0.02)
+    pooled[0, -2] = np.log(usual * unit)
 
     crossed = np.array([slopes[first] * slopes[second] for first, second in pairs])
     steep = mean(steepness) + 1e-6
@@ -131,4 +133,6 @@ def _curvatures(bends: Array, twists: Array) -> Array:
     spread = np.sqrt(((own * own).sum(0) + 2 * squares.sum(0)) / 6)
     determinant = own.prod(0) + 2 * twists.prod(0) - (own * squares[::-1]).sum(0)
     angle = np.arccos((determinant / (2 * spread * spread * spread + 1e-20)).clip(-1, 1)) / 3
-    return middle + 2 * spread * np.cos(angle - np.float32(2 * np.pi / 3) * np.arange(3, dtype=np.float32)[:, None, None])
+    return middle + 2 * spread * np.cos(
+        angle - np.float32(2 * np.pi / 3) * np.arange(3, dtype=np.float32)[:, None, None]
+    )
