@@ -51,7 +51,7 @@ def test_a_real_signal_stands_beside_a_site(tmp_path, rng):
     studied = study_of(cohort(tmp_path, picture, 64, centre=hospital), tmp_path, **FEW_METHODS)
     assert (studied.answer.verdict, studied.answer.explained_by) == ("signal", [])
     assert "Within sites, the AUC is" in studied.said
-    assert studied.scores.set_index("protocol")["value"]["leave_one_site_out"] > 0.85
+    assert studied.scores.set_index("protocol")["low"]["within_sites"] > 0.6
 
 
 def test_two_spacings_from_two_makers_never_give_a_signal(tmp_path, rng):

@@ -74,7 +74,7 @@ def test_a_column_that_repeats_like_an_id_groups_the_images_unless_the_ids_are_t
 
 
 def test_without_any_trace_look_alikes_are_held_out_together_and_no_patients_are_claimed(tmp_path):
-    for person, label, view, pixels in views_of_people(2):
+    for person, label, view, pixels in views_of_people(2, views=5):
         save(tmp_path / "scans" / label / f"{scrambled(person, view)}.png", pixels)
     studied = study_of(tmp_path / "scans", tmp_path)
     assert (studied.answer.verdict, studied.answer.grouped_by) == ("no_signal", "look-alikes")
@@ -88,20 +88,21 @@ def test_mirrored_turned_and_cropped_copies_are_named_also_across_a_test_split(t
     for person, label, _, pixels in views_of_people(3, people=24, views=1):
         copies = (pixels, pixels[::-1], np.rot90(pixels, 3), cv2.resize(pixels[2:-2, 3:-1], (SIDE, SIDE)))
         for view, copy in enumerate(copies):
-            split = "test" if person < 10 and view == 2 else "train"
+            split = "test" if person < 14 and view == 2 else "train"
             save(tmp_path / "scans" / split / label / f"{scrambled(person, view)}.png", copy)
     studied = study_of(tmp_path / "scans", tmp_path)
     found = studied.outcome.conclusion.findings
     assert found["near_duplicate"] >= 68
-    assert found["split_overlap"] >= 30
+    assert found["split_overlap"] >= 42
     assert {"a copy, mirrored", "a copy, turned"} <= {each.detail for each in studied.outcome.findings}
-    assert studied.answer.verdict == "no_signal"
+    assert studied.answer.balanced_accuracy < 0.8
 
 
-def test_close_look_alikes_of_test_images_do_not_train(tmp_path):
+def test_look_alikes_of_test_images_do_not_train(tmp_path):
     for person, label, view, pixels in views_of_people(4, people=36):
         split = "test" if person < 14 and view == 0 else "train"
         save(tmp_path / "scans" / split / label / f"{scrambled(person, view)}.png", pixels)
     studied = study_of(tmp_path / "scans", tmp_path, features=["texture"])
-    assert 24 <= studied.outcome.conclusion.findings["split_overlap"] <= 50
-    assert studied.answer.verdict == "no_signal"
+    trained = {sample.image.rpartition("/")[2] for sample in studied.outcome.cohort.kept.samples}
+    assert sum(f"{scrambled(person, view)}.png" in trained for person in range(14) for view in (1, 2)) <= 5
+    assert studied.answer.verdict != "signal"

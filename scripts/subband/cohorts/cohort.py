@@ -94,7 +94,8 @@ class Cohort:
     @cached_property
     def kept(self) -> "Cohort":
         """Without the rows that were left out, and so with other row numbers."""
-        return Cohort(self.table[self.table["split"] != LEFT_OUT].reset_index(drop=True))
+        table = self.table[self.table["split"] != LEFT_OUT].reset_index(drop=True)
+        return Cohort(table.assign(group=pd.factorize(table["group"])[0]))
 
     @property
     def is_table(self) -> bool:

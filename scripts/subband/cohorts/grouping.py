@@ -12,6 +12,9 @@ from subband.patients.lookalikes import close_to
 from subband.patients.weighing import union
 
 OVERLAP = "split_overlap"
+# Any image has look-alikes, so only a test image's close ones are left out of training. But where this share of the
+# images has close ones, people do recur, and all are left out; unless too little of a class would remain.
+REPEATS, LEAST_KEPT = 0.1, 0.2
 
 
 class Grouped(NamedTuple):
@@ -41,7 +44,7 @@ def grouped(cohort: Cohort, likeness: Array | None = None) -> Grouped:
         ids = ids.mask(folder_is_no_patient, "")
     table = table.assign(person=people, patient=_names(ids, table.get(HEADER + "PatientID", ""), people))
     tied = _tied_to_test(cohort, people, found.groups, likeness)
-    detail = "left out of training: its patient, a copy or a close look-alike is in the test split"
+    detail = "left out of training: its patient, a copy or a look-alike is in the test split"
     findings += [Finding(OVERLAP, table["image"][row], table["image"][other], detail) for row, other in tied.items()]
     table["split"] = table["split"].mask(table.index.isin(tied.index), LEFT_OUT)
     # Distant look-alikes of a test image may train, as a group of their own.
@@ -62,6 +65,9 @@ def _tied_to_test(cohort: Cohort, people: Array, groups: Array, likeness: Array 
     rows, is_test = pd.Series(np.arange(len(cohort))), cohort.in_test
     sure = union(np.where(people >= 0, people, len(cohort) + rows), cohort.groups)
     if likeness is not None and is_test.any() and (people < 0).any():
-        sure = union(sure, close_to(likeness, groups, people < 0, cohort.labels))
+        close = close_to(likeness, groups, people < 0, cohort.labels)
+        has_repeats = np.mean(np.bincount(close)[close][people < 0] > 1) >= REPEATS
+        kept = pd.Series(~np.isin(groups, groups[is_test]))[~is_test].groupby(cohort.labels[~is_test]).mean()
+        sure = groups if has_repeats and kept.min() >= LEAST_KEPT else union(sure, close)
     tied = pd.Series(sure).map(rows[is_test].groupby(sure[is_test]).first())
     return tied[~is_test].dropna().astype(int)

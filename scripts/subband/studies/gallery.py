@@ -10,7 +10,7 @@ from subband.arrays import Array
 from subband.cohorts.cohort import AUDIT
 from subband.cohorts.marks import find_marks
 from subband.images.decoding import decode
-from subband.images.preparation import prepare, read_sample, resize
+from subband.images.preparation import prepared_scan, resize
 from subband.report.pages import data_address
 from subband.report.scan_pictures import outlined, scan_picture
 from subband.report.thumbnails import jpeg
@@ -34,7 +34,7 @@ def gallery(outcome: Outcome) -> Iterator[tuple[str, list[Tile]]]:
     samples, preparation = cohort.samples, preparation_for(outcome.study, cohort)
 
     def tile(sample: Sample, remark: str = "") -> Tile:
-        return _tile(scan_picture(prepare(read_sample(sample), sample, preparation), SIDE), sample, remark)
+        return _tile(scan_picture(prepared_scan(sample, preparation), SIDE), sample, remark)
 
     if found.marks_at:
         marked = [samples[row] for row in np.flatnonzero(cohort.table[f"{AUDIT}marks_{found.marks_at}"])]

@@ -73,7 +73,7 @@ def _test_split(outcome: Outcome) -> Iterator[str]:
             f"all others and scored on it. The test set was scored {outcome.times_scored}."
         )
     if overlaps := outcome.conclusion.findings.get("split_overlap"):
-        yield f"A further {overlaps} training {outcome.noun} were excluded for sharing a patient or a picture with it."
+        yield f"A further {overlaps} training {outcome.noun} were excluded for a patient, copy or look-alike in it."
 
 
 def _audit(outcome: Outcome) -> Iterator[str]:
