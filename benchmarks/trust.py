@@ -53,8 +53,8 @@ def hidden(table: pd.DataFrame, scratch: Path) -> str:
     for image, name in zip(table["image"], names, strict=True):
         shutil.copyfile(image, scratch / name)
     sheets = (table, table.assign(image=names).drop(columns="patient"))
-    known, unknown = (study_of(saved(sheet, scratch / "sheet.csv"), scratch).answer for sheet in sheets)
-    return f"with ids {known.balanced_accuracy:.3f} ({known.verdict}), without {unknown.balanced_accuracy:.3f} ({unknown.verdict})"
+    answers = (study_of(saved(sheet, scratch / "sheet.csv"), scratch).answer for sheet in sheets)
+    return "with ids {}, without {}".format(*(f"{each.balanced_accuracy:.3f} ({each.verdict})" for each in answers))
 
 
 def planted(table: pd.DataFrame, scratch: Path) -> str:
