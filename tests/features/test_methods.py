@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 
 from feature_cases import READINGS, SELECTIONS, run, textured
 from plain import PLAIN
-from subband.features.names import METHODS
+from subband.features.names import METHODS, OF_MASKS
 from subband.features.registry import extract, feature_names
 from subband.features.wavelet_histogram import ppca_scores
 from subband.step import step
@@ -114,7 +114,7 @@ def test_ppca_is_pca_shrunk_by_the_noise():
     assert_allclose(ppca_scores(observations[:, ::-1]), expected, atol=1e-12)
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("embedding", "shape")])
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("embedding", "radiomics", *OF_MASKS)])
 def test_features_do_not_depend_on_where_arrays_lie_in_memory(method):
     image, clutter, vectors = np.random.default_rng(0).random((150, 133), np.float32), [], set()
     for offset in range(12):

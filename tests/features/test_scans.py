@@ -16,11 +16,20 @@ from subband.step import step
 VALUES = np.random.default_rng(0).integers(256, size=(3, 2, 24, 32), dtype=np.uint8)
 
 
-def test_channels_go_side_by_side_and_slices_are_averaged():
+def test_colour_is_reduced_to_luma_and_slices_are_averaged():
     scan = Scan(VALUES, RGB, full_scale=255)
-    expected = [np.mean([extract("hh", plane) for plane in channel], axis=0) for channel in VALUES]
-    assert extract("hh", scan) == pytest.approx(np.ravel(expected))
-    assert feature_names("hh", scan)[1:3] == ["red_uniformity", "green_entropy"]
+    expected = np.average([extract("hh", plane / 255) for plane in scan.levels()], axis=0)
+    assert extract("hh", scan) == pytest.approx(expected, rel=0.02)
+    assert feature_names("hh", scan) == ["entropy", "uniformity"]
+
+
+@pytest.mark.parametrize("thick", [0, 1, 2])
+def test_slices_run_across_the_thick_axis_and_hold_the_mask(thick):
+    values, mask = np.zeros((30, 16, 16)), np.zeros((30, 16, 16), bool)
+    values[20], values[21], mask[20, 2:14, 2:14], mask[21, 8, 8] = 0.25, 0.75, True, True
+    spacing = tuple(np.roll([5.0, 1, 1], thick))
+    scan = Scan(np.moveaxis(values, 0, thick)[None], mask=np.moveaxis(mask, 0, thick), spacing=spacing, units="HU")
+    assert extract(lambda image: [image.mean(), *image.shape], scan).tolist() == [0.25, 12, 12]
 
 
 def test_a_method_that_takes_no_mask_sees_only_what_is_inside():

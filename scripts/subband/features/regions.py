@@ -12,8 +12,7 @@ from subband.transforms.axes import spread_over
 from subband.transforms.pooling import Named, named, prefixed
 from subband.transforms.regional import regional_statistics, statistic_names
 
-MOST_PLACES = {2: 64, 3: 24}  # along an axis, at which responses are taken
-FEWEST_PLACES = 8
+PLACES = {2: (16, 56), 3: (6, 20)}  # the fewest and the most across a region, at which responses are taken
 LEVEL_PERCENTS = (1, 10, 25, 50, 75, 90, 96, 99, 99.7)
 LEVEL_NAMES = (*(f"p{percent}" for percent in LEVEL_PERCENTS), "mean", "log_deviation", "skew", "tails")
 
@@ -53,14 +52,17 @@ def own_axes(scan: Scan, array: Array) -> Array:
 
 def places_in(region: Array, spacing: Array, step: float) -> list[Array]:
     """Indices along each axis, about `step` apart, whose grid meets a region that is not empty."""
-    counts = np.ceil(region.shape * spacing / step - 1e-3).clip(FEWEST_PLACES, MOST_PLACES[region.ndim]).astype(int)
-    places = list(map(spread_over, region.shape, counts.tolist()))
-    if np.count_nonzero(region[np.ix_(*places)]) >= min(np.count_nonzero(region), 2**region.ndim):
+    size, (fewest, most) = np.count_nonzero(region), PLACES[region.ndim]
+    # By its size and not its box, or the number of points would tell its shape.
+    side = (size * spacing.prod()) ** (1 / region.ndim)
+    counts = np.ceil(spacing * region.shape / min(max(step, side / most), side / fewest) - 1e-3).clip(2, 2 * most)
+    places = list(map(spread_over, region.shape, counts.astype(int).tolist()))
+    if np.count_nonzero(region[np.ix_(*places)]) >= min(size, 2**region.ndim):
         return places
     # It is thin or scattered. The grid is drawn through its outermost voxels too.
     points = np.argwhere(region)
     distances = np.square(2 * points + 1 - region.shape).sum(1)
-    outermost = points[distances >= np.sort(distances)[-min(len(points), MOST_PLACES[3])]]
+    outermost = points[distances >= np.sort(distances)[-min(size, fewest)]]
     return list(map(np.union1d, places, outermost.T))
 
 

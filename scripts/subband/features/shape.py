@@ -20,7 +20,7 @@ def describe(scan: Scan) -> Named:
     if scan.labels is not None:
         for value, name in zip(scan.mask_values, scan.mask_names, strict=True):
             share = np.count_nonzero(scan.labels == value) / size
-            found |= {f"label_{name}_share": share, f"label_{name}_present": share > 0}
+            found |= {f"label_{name}_share": share, f"label_{name}_present": float(share > 0)}
     return found
 
 

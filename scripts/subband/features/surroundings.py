@@ -17,6 +17,7 @@ TAKES = Takes(volumes=True, colour=True, mask=True)
 
 MOST_LEVELS = {2: 192, 3: 48}  # along an axis, of the voxels whose levels are read
 MOST_PLACES = {2: 48, 3: 16}  # and of those at which responses are taken
+REACH = 0.75  # of the coarsest scale: the sigma by which the mask is blurred to find the ring around it
 NEAR = 0.05  # of the blurred mask's peak: about two sigmas from the outline
 
 
@@ -30,9 +31,9 @@ def _features(scan: Scan) -> Named:
     mask, sigmas = own_axes(scan, mask_of(scan, "surroundings")), sigmas_for(scan.pixel, scan.extent)
     spacing, channels = steps(scan)[-mask.ndim :], {name: own_axes(scan, each) for name, each in planes(scan).items()}
     found = _levels(channels, mask, spacing, sigmas)
-    counts = np.ceil(mask.shape * spacing / sigmas[2] - 1e-3).clip(2, MOST_PLACES[mask.ndim]).astype(int)
+    counts = np.ceil(spacing * mask.shape / sigmas[2] - 1e-3).clip(2, MOST_PLACES[mask.ndim]).astype(int)
     places = list(map(spread_over, mask.shape, counts.tolist()))
-    outside, nearness = ~mask, _blurred(mask, places, spacing, 0.75 * sigmas[3])
+    outside, nearness = ~mask, _blurred(mask, places, spacing, REACH * sigmas[3])
     weights = (nearness / NEAR - 0.5).clip(0, 1) * outside[np.ix_(*places)]
     if not weights.any():  # the mask fills the image
         outside, weights = np.ones_like(mask), np.ones_like(weights)
@@ -43,11 +44,10 @@ def _features(scan: Scan) -> Named:
 
 def _levels(channels: dict[str, Array], mask: Array, spacing: Array, sigmas: Array) -> Named:
     places = [spread_over(length, MOST_LEVELS[mask.ndim]) for length in mask.shape]
-    grid, found = np.ix_(*places), {}
-    inside, close, far = (
-        mask[grid],
-        *(_blurred(mask, places, spacing, sigma) for sigma in (sigmas[1], 0.75 * sigmas[3])),
-    )
+    grid = np.ix_(*places)
+    found: Named = {}
+    close, far = (_blurred(mask, places, spacing, sigma) for sigma in (sigmas[1], REACH * sigmas[3]))
+    inside = mask[grid]
     rim, ring = ~inside & (close > 2 * NEAR), ~inside & (far > NEAR)
     bands = {"inner_rim": inside & (close < 1 - 2 * NEAR), "rim": rim, "ring": ring}
     if mask.ndim == 2:  # as for the shadow below a lesion in ultrasound

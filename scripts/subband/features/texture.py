@@ -8,7 +8,7 @@ import numpy as np
 
 from subband.arrays import Array, Image
 from subband.features.method import Takes
-from subband.features.regions import by_part, level_statistics, own_axes, places_in, planes, region_texture
+from subband.features.regions import by_part, level_statistics, mask_of, own_axes, places_in, planes, region_texture
 from subband.images.grids import steps
 from subband.images.preparation import bounding_box, ready_to_filter, scaled, sigmas_for
 from subband.images.scan import Scan
@@ -38,7 +38,7 @@ GREY_PERCENTS = (0.2, 1, 4, 10, 20, 35, 50, 65, 80, 90, 96, 99, 99.8)
 GABOR_CELLS = {128: 3, 64: 4, 32: 3}
 LAYOUT_CELLS = 8
 RINGS = 7
-# Between bands of grey. In CT: air, lung, ground glass, part-solid, fat, fluid, soft tissue, contrast, calcium and bone.
+# Edges of grey bands. In CT: air, lung, ground glass, part-solid, fat, fluid, soft tissue, contrast, calcium and bone.
 BAND_EDGES = {HU: (-900, -750, -500, -200, -30, 30, 100, 200, 400, 700), PET: (0.5, 1, 1.5, 2.5, 4, 6, 8, 11, 15, 20)}
 OTHER_EDGES = (0.05, 0.12, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 0.99)
 COLOUR_SIDES = (128, 64, 32)  # cameras and JPEG keep less detail of colour than of brightness
@@ -46,7 +46,7 @@ COLOUR_SIDES = (128, 64, 32)  # cameras and JPEG keep less detail of colour than
 
 def describe(scan: Scan) -> Named:
     if scan.mask is not None:
-        return by_part(ready_to_filter(scan), lambda part: _region(part, part.mask))
+        return by_part(ready_to_filter(scan), lambda part: _region(part, mask_of(part, "texture")))
     if scan.is_volume:
         return _volume(ready_to_filter(scan))
     cell = scan.extent / COARSEST_SIDE / scan.pixel if scan.pixel else 0
@@ -59,17 +59,16 @@ def describe(scan: Scan) -> Named:
 
 def _region(scan: Scan, mask: Array) -> Named:
     box, sigmas = bounding_box(mask), sigmas_for(scan.pixel, scan.extent)
-    inside, channels = (
-        own_axes(scan, mask[box]),
-        {name: own_axes(scan, each[box]) for name, each in planes(scan).items()},
-    )
-    found, spacing = {}, steps(scan)[-inside.ndim :]
+    inside = own_axes(scan, mask[box])
+    channels = {name: own_axes(scan, each[box]) for name, each in planes(scan).items()}
+    spacing = steps(scan)[-inside.ndim :]
+    found: Named = {}
     for prefix, values in channels.items():
         found |= level_statistics(f"{prefix}grey_", values[inside])
     below = np.searchsorted(np.sort(channels[""][inside]), BAND_EDGES.get(scan.units, OTHER_EDGES))
     shares = np.diff([0, *below, np.count_nonzero(inside)]) / np.count_nonzero(inside)
     found |= named("grey_band", range(1, len(shares) + 1), np.sqrt(shares))
-    places = places_in(inside, spacing, sigmas[1])
+    places = places_in(inside, spacing, sigmas[1] * inside.ndim / 2)
     return found | region_texture(channels, inside, spacing, sigmas, places, inside[np.ix_(*places)])
 
 

@@ -12,13 +12,14 @@ from subband.arrays import Array
 from subband.errors import InputError
 from subband.features.registry import extract, feature_names
 from subband.images.decoding import read_image
+from subband.images.scan import Scan
 
 
 class FeatureExtractor(TransformerMixin, BaseEstimator):
     """Turns images into rows of features. It learns nothing, so it cannot leak.
 
     `method` is a method's name or a function of the image, and `parameters` are its keyword arguments.
-    The input is a sequence of 2-D arrays, which may differ in size, or of paths to image files.
+    The input is a sequence of 2-D arrays, which may differ in size, of paths to picture files, or of scans.
     A method's fitted step, such as selection or PCA, is not included: it belongs next in the pipeline.
     """
 
@@ -29,6 +30,11 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         self.parameters = parameters
 
     def fit(self, X: Iterable[Any], y: object = None) -> Self:
+        first = X[0] if isinstance(X, list | tuple) and X else None
+        if isinstance(first, Scan):  # the names depend on its kind
+            self.names_ = feature_names(self.method, first, **(self.parameters or {}))
+        else:
+            vars(self).pop("names_", None)
         return self
 
     def transform(self, X: Iterable[Any]) -> Array:
@@ -44,7 +50,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         return np.stack(rows)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        return np.array(feature_names(self.method, **(self.parameters or {})), object)
+        return np.array(vars(self).get("names_") or feature_names(self.method, **(self.parameters or {})), object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -30,7 +30,7 @@ def coarsened(scan: Scan, pixel: float) -> Scan:
 
 def with_pixel(picture: Scan, pixel: float) -> Scan:
     """With square pixels of that size, to within half a pixel over the whole."""
-    sides = picture.shape[1:] * steps(picture)[1:] / pixel
+    sides = steps(picture)[1:] * picture.shape[1:] / pixel
     sides *= min(1, (max(MOST_PIXELS, picture.values[0].size) / sides.prod()) ** 0.5)
     return regridded(picture, (1, *sides.round().clip(1).astype(int).tolist()))
 

@@ -222,7 +222,7 @@ def resized(scan: Scan, width: int, height: int) -> Scan:
 
 def bounding_box(mask: Array, margins: Array | int = 0) -> tuple[slice, slice, slice]:
     slices = np.flatnonzero(mask.any(axis=(1, 2)))
-    shadow = mask[slices[0] : slices[-1] + 1].any(axis=0)
+    shadow = np.logical_or.reduce(mask[slices[0] : slices[-1] + 1])
     spans = slices, np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0))
     wider = (margins + np.zeros(3, int)).tolist()
     z, y, x = (slice(max(0, int(span[0]) - by), int(span[-1]) + 1 + by) for span, by in zip(spans, wider, strict=True))

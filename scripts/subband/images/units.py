@@ -47,4 +47,5 @@ def gain_of(scan: Scan) -> float:
 
 def _thinned(scan: Scan) -> Array:
     most = round(MOST_VALUES ** (1 / (2 + scan.is_volume)))
-    return scan.values[:, *np.ix_(*(spread_over(length, most) for length in scan.shape))].ravel().astype(float)
+    z, y, x = np.ix_(*(spread_over(length, most) for length in scan.shape))
+    return scan.values[:, z, y, x].ravel().astype(float)

@@ -103,7 +103,8 @@ def _with_scales(preparation: Preparation, facts: pd.DataFrame, regions: pd.Seri
     pixel = float(pixels[is_known].quantile(COMMON_PIXEL, "higher")) if in_mm else 1
     if dimensions == 3:
         pixel = max(pixel, extent / MOST_ACROSS)
-    spacing = tuple(_rounded(each or pixel) for each in usual) if in_mm else None
+    z, y, x = (_rounded(each or pixel) for each in usual)
+    spacing = (z, y, x) if in_mm else None
     return replace(preparation, spacing=spacing, pixel=_rounded(pixel), extent=_rounded(extent, 2))
 
 
@@ -171,6 +172,7 @@ def _scale_steps(preparation: Preparation, facts: pd.DataFrame) -> Iterator[str]
         yield f"{unknown} images with no spacing were given the median of the others"
     if preparation.pixel and (are_volumes or preparation.keeps_mask):
         sigmas = sigmas_for(preparation.pixel, preparation.extent)
-        yield f"texture was measured at scales of {sigmas[0]:.2g} to {sigmas[-1]:.3g} {'mm' if preparation.spacing else 'px'}"
+        unit = "mm" if preparation.spacing else "px"
+        yield f"texture was measured at scales of {sigmas[0]:.2g} to {sigmas[-1]:.3g} {unit}"
     if are_volumes:
         yield "methods that take pictures were averaged over up to three slices"

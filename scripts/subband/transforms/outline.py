@@ -18,7 +18,7 @@ def outline_statistics(mask: Array, spacing: Array) -> Named:
     from scipy.spatial.distance import pdist
 
     dimensions, size = mask.ndim, np.count_nonzero(mask) * spacing.prod()
-    extents = mask.shape * spacing
+    extents = spacing * mask.shape
     mask, spacing = _coarser(mask, spacing)
     filled = np.count_nonzero(mask) * spacing.prod()
     radius = (filled / (math.pi if dimensions == 2 else 4 / 3 * math.pi)) ** (1 / dimensions)

@@ -1,7 +1,8 @@
 """Wavelet and Gabor statistics of a region of two or three dimensions, from the values in that region alone.
 
 Filters are sized in the units of the spacing and applied on the scan's own grid, so thick slices are not interpolated.
-Each response is divided by how much of the filter the region covers (Knutsson and Westin 1993), so its outline is no edge.
+Each response is divided by how much of the filter the region covers (Knutsson and Westin 1993), so that the outline
+is no edge; and the points that are covered best count most.
 """
 
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from subband.transforms.axes import gaussian
 
 SMOOTH, SLOPE, BEND, COSINE, SINE = range(5)  # the filters along one axis
 WAVELENGTH = 4  # of the Gabor filters, in sigmas
-CORE = 32  # the power of a point's coverage by which it counts
+CORE = 0.2  # a point counts less by a factor e for each such share of the mean lack of coverage
 POOLS = ("mean", "peak")
 
 
@@ -41,8 +42,9 @@ def regional_statistics(
     cover = _responses(known.astype(np.float32), filters).take(chosen, axis=2)
     covered = cover[0].copy()
     cover /= covered
-    counts = weights.take(chosen) * (covered / covered.max(1, keepdims=True)).clip(0.25) ** CORE
-    counts = (counts / counts.sum(1, keepdims=True)).astype(np.float32)
+    counts, lack = weights.take(chosen).astype(np.float32), covered.max(1, keepdims=True) - covered
+    counts = counts * np.exp(-np.minimum(lack / (CORE * (lack @ counts)[:, None] / counts.sum() + 1e-3), 30))
+    counts /= counts.sum(1, keepdims=True)
     found = []
     for values in channels:
         inside = values[known]
