@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
+import sys
 
 import numpy as np
 import pytest
 
-from commands import QUICK, extracted, headline, picture, rows, save, subband, write_sheet, write_study
+from commands import QUICK, call, extracted, headline, picture, rows, save, subband, write_sheet, write_study
 from subband import extract, feature_names, read_image
 from subband.files import STUDY_FILES, WORKFLOW, folder_state
 from subband.launcher.cli import build_parser
@@ -236,3 +237,15 @@ def test_the_heart_frames_show_the_inflation_of_a_split_by_image(real_data, tmp_
     assert headline(tmp_path) < 0.6
     assert headline(tmp_path, "split_by_image") > 0.85
     assert "inflation" in said
+
+
+def test_the_tutorials_volumes_are_studied_shown_and_predicted(tmp_path):
+    example = re.search(r"```python\n(.*?)```", (WORKFLOW / "docs/tutorial.md").read_text(), re.DOTALL)[1]
+    call([sys.executable, "-c", example], tmp_path)
+    subband("run", "ct", "--masks", "--out", "nodules", cwd=tmp_path)
+    answer = json.loads((tmp_path / "nodules/answer.json").read_text())
+    assert (answer["verdict"], answer["explained_by"], answer["n_patients"]) == ("signal", [], 30)
+    assert {"texture", "surroundings", "shape"} <= {row["features"] for row in rows(tmp_path / "nodules/scores.csv")}
+    assert re.search(r'style="width: [3-5]\d\dpx"', (tmp_path / "nodules/images.html").read_text())  # three planes
+    subband("predict", "nodules", "ct", "--out", "labels.csv", cwd=tmp_path)
+    assert [row["image"].partition("/")[0] == row["predicted"] for row in rows(tmp_path / "labels.csv")] == [True] * 30
