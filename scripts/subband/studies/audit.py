@@ -10,7 +10,7 @@ from subband.arrays import Array
 from subband.cohorts.checking import RESTATES
 from subband.cohorts.cohort import Cohort
 from subband.evaluation.experiment import Design, Experiment, Plan, Protocol
-from subband.evaluation.metrics import Tally, summarise
+from subband.evaluation.metrics import Estimate, Tally, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners
 from subband.evaluation.splits import KFold
 from subband.evaluation.within import WithinTally
@@ -33,6 +33,7 @@ class Checked:
     kind: Kind
     alone: AgainstChance
     beyond: AgainstChance | None = None  # the images' AUC among images that are alike in it, where that matters
+    gain: Estimate | None = None  # for evidence: the headline's AUC less its own, if that is clearly above 0
     accounts_for_score: bool = False
     restates_label: bool = False
 
@@ -60,9 +61,12 @@ def _check(suspect: Suspect, scores: StudyScores) -> Checked:
     tells = summarise(tallies[picked[0]].metric(HEADLINE, resampling)).low > alone.chance
     if suspect.kind == "hint" or not (tells or suspect.name in ("site", "shape")):
         return checked
-    beyond, lead = _beyond(_strata(suspect, scores), scores), scores.headline_auc - 0.5
+    beyond, lead = _beyond(_strata(suspect, scores), scores), scores.headline_auc[0] - 0.5
     left = beyond.score.value - 0.5 if beyond else 0
     images_add = beyond is not None and beyond.beats_chance and left > NEGLIGIBLE * lead
+    gain = summarise(scores.headline_auc - corrected(tallies, picked, "auc", resampling))
+    if suspect.kind == "evidence" and not images_add and gain.low > 0:  # a sharper test, where few cases are alike
+        return replace(checked, beyond=beyond, gain=gain)
     is_as_good = alone.score.value - alone.chance >= AS_GOOD * (headline.score.value - headline.chance)
     if suspect.name == MARKS and is_as_good:  # the methods see the marks that the search missed
         beyond, images_add = None, False

@@ -83,9 +83,9 @@ class StudyScores:
         return self.cross_validated
 
     @cached_property
-    def headline_auc(self) -> float:
+    def headline_auc(self) -> Array:
         tallies = self.headline_tallies(self.plan.candidates)
-        return float(corrected(tallies, winners(tallies, self.headline_resampling), "auc", self.headline_resampling)[0])
+        return corrected(tallies, winners(tallies, self.headline_resampling), "auc", self.headline_resampling)
 
     @property
     def headline_resampling(self) -> Resampling:

@@ -137,6 +137,8 @@ class Outcome:
     def _what_is_added(self, check: Checked) -> str:
         subject = "other features" if self.cohort.is_table else "images"
         opening = f"{_capitalised(check.title)} alone gives {number(check.alone.score.value)}"
+        if check.gain:
+            return f"{opening}. The {subject} add to that: the AUC rises by {interval(check.gain, signed=True)}."
         if not check.beyond:
             return f"{opening}, and parts the classes so fully that the {subject} cannot be shown to add anything."
         verb = (
