@@ -11,7 +11,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from subband import extract, feature_names
-from subband.cohorts.checking import check_listing
+from subband.cohorts.from_listing import check_listing
 from subband.cohorts.listing import list_samples
 from subband.images.preparation import Preparation, prepare, prepared_picture, prepared_scan, read_sample
 from subband.images.scan import RGB, Scan

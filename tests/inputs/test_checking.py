@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 
-from subband.cohorts.checking import check_listing, require_classes
 from subband.cohorts.cohort import load_cohorts, save_cohorts
 from subband.cohorts.entries import Listing
+from subband.cohorts.from_listing import check_listing, require_classes
 from subband.cohorts.grouping import grouped
 from subband.cohorts.inspection import inspect
 from subband.cohorts.listing import list_samples

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from subband.patients.fingerprint import Fingerprint, fingerprint
 from subband.sample import Sample
 
 BORDER = 0.03  # of each side
+MOST_SIDE_BY_SIDE = 30_000_000  # voxels; larger scans are read one at a time, for memory's sake
 MOST_LEVELS = 20_000  # from which an image's percentiles are taken
 
 
@@ -48,8 +50,11 @@ def inspect(
         by_file[sample.path].append(sample)
     inspections: dict[Sample, Inspection] = {}
     problems = list(problems)
-    with ThreadPoolExecutor(threads) as pool:
-        for found, faults in pool.map(partial(_inspect_file, region_size=region_size, audit=audit), by_file.values()):
+    inspected, files = partial(_inspect_file, region_size=region_size, audit=audit), list(by_file.values())
+    first = list(map(inspected, files[:1]))
+    voxels = [each.facts.width * each.facts.height * each.facts.slices for found, _ in first for each in found.values()]
+    with ThreadPoolExecutor(1 if max(voxels, default=0) > MOST_SIDE_BY_SIDE else threads) as pool:
+        for found, faults in chain(first, pool.map(inspected, files[1:])):
             inspections |= found
             problems += faults
     refuse(list(dict.fromkeys(problems)))

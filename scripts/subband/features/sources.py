@@ -14,6 +14,7 @@ from subband.images.preparation import Preparation, prepare, read_sample
 from subband.images.scan import Scan
 from subband.step import Step, plugin_file
 
+LARGEST = 1e30  # anything beyond is a stand-in for a missing value, and would overflow
 MOST_VALUES = 40  # of a column of text, the commonest
 
 
@@ -63,13 +64,14 @@ class TableColumns:
         chosen = cohort.table[names] if names else pd.DataFrame({"constant": np.zeros(len(cohort))})
         texts = chosen.select_dtypes(exclude=["number", "bool"])
         parts = [chosen.drop(columns=texts.columns), *(_encoded(cells) for _, cells in texts.items())]
-        return pd.concat(parts, axis=1).astype(np.float32)
+        numbers = pd.concat(parts, axis=1).astype(float)
+        return numbers.where(numbers.abs() < LARGEST).astype(np.float32)
 
 
 def as_numbers(cells: pd.Series) -> pd.Series | None:
     """A column of text as numbers, with NaN for the rest; None unless four in five of its known cells are numbers."""
     numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
-    numbers = numbers.where(numbers.abs() < 1e30)
+    numbers = numbers.where(numbers.abs() < LARGEST)
     unknown = cells.isin([text for text in cells[numbers.isna()].unique() if not known(text)])
     return numbers if numbers.notna().any() and numbers.notna()[~unknown].mean() >= 0.8 else None
 

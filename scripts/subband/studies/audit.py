@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from subband.arrays import Array
-from subband.cohorts.checking import RESTATES
 from subband.cohorts.cohort import Cohort
+from subband.cohorts.from_listing import RESTATES
 from subband.evaluation.experiment import Design, Experiment, Plan, Protocol
 from subband.evaluation.metrics import Estimate, Tally, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners

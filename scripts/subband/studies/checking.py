@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from subband.arrays import Image
-from subband.cohorts.checking import check_listing, require_classes
 from subband.cohorts.cohort import FEATURE, FILE, SHEET, Cohort
+from subband.cohorts.from_listing import check_listing, require_classes
 from subband.cohorts.grouping import grouped
 from subband.cohorts.listing import list_samples
 from subband.errors import InputError, refuse
@@ -107,7 +107,7 @@ def _understood(study: Study, cohort: Cohort, found: Findings, ignored: list[str
         lines["Features"] = _first_few(list(cohort.with_role(FEATURE)), ", ")
     else:
         sizes = facts[["width", "height", "slices"][: 2 + (facts["slices"] > 1).any()]].astype(str)
-        values = Counter(name for names in facts["mask_names"] for name in json.loads(names))
+        values = {name for text in set(facts["mask_names"]) if len(names := json.loads(text)) > 1 for name in names}
         several = f"; they hold {_first_few(sorted(values), ', ')}, and --mask-label picks one" * (len(values) > 1)
         lines |= {
             "Sizes": _commonest(map(" x ".join, sizes.to_numpy())),

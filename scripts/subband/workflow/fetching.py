@@ -28,7 +28,7 @@ class Availability:
 
 
 def fetch_dataset(folder: Path, offline: bool, mirror: str, tables: Path) -> tuple[Availability, dict[str, Cohort]]:
-    from subband.cohorts.checking import check_listing  # the Snakefile imports this module, and needs no SciPy
+    from subband.cohorts.from_listing import check_listing  # the Snakefile imports this module, and needs no SciPy
     from subband.cohorts.grouping import grouped
 
     name = folder.name

@@ -44,8 +44,11 @@ def _jobs(items: int, per_job: int | str, work: float) -> int:
 
 
 def largest_megapixels(cohort_files: Sequence[str]) -> float:
-    sides = (pd.read_csv(file, usecols=[FILE + "width", FILE + "height"]) for file in cohort_files)
-    return max(each.prod(axis=1).to_numpy().max(initial=0) for each in sides) / 1e6
+    """Of a volume, only a part is converted and filtered, so a voxel counts for less."""
+    sides = pd.concat(
+        pd.read_csv(file, usecols=[FILE + side for side in ("width", "height", "slices")]) for file in cohort_files
+    )
+    return (sides.prod(axis=1) / sides[FILE + "slices"].clip(1, 6)).to_numpy().max(initial=0) / 1e6
 
 
 def extraction_memory(sizes: Sizes, megapixels: float) -> float:
