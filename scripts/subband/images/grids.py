@@ -43,8 +43,11 @@ def regridded(scan: Scan, shape: tuple[int, ...]) -> Scan:
     if scan.mask is not None:
         mask = is_most(_resampled(scan.mask, shape))
     if scan.labels is not None and mask is not None:
-        shares = [_resampled(scan.labels == value, shape).round(3) for value in scan.mask_values]
-        labels = np.where(mask & (np.max(shares, 0) > 0), np.take(scan.mask_values, np.argmax(shares, 0)), 0)
+        labels, most = np.zeros(shape, scan.labels.dtype), np.zeros(shape, np.float32)
+        for value in scan.mask_values:
+            shares = _resampled(scan.labels == value, shape).round(3)
+            labels[mask & (shares > most)] = value
+            np.maximum(most, shares, out=most)
     coarser = steps(scan) * scan.shape / shape
     origin = scan.origin + (coarser - steps(scan)) / 2 @ np.array(scan.directions)
     return replace(scan, values=values, mask=mask, labels=labels, spacing=tuple(coarser.tolist()), origin=tuple(origin))
