@@ -52,7 +52,7 @@ def own_axes(scan: Scan, array: Array) -> Array:
 
 def places_in(region: Array, spacing: Array, step: float) -> list[Array]:
     """Indices along each axis, about `step` apart, whose grid meets a region that is not empty."""
-    size, (fewest, most) = np.count_nonzero(region), PLACES[region.ndim]
+    size, (fewest, most) = int(np.count_nonzero(region)), PLACES[region.ndim]
     # By its size and not its box, or the number of points would tell its shape.
     side = (size * spacing.prod()) ** (1 / region.ndim)
     counts = np.ceil(spacing * region.shape / min(max(step, side / most), side / fewest) - 1e-3).clip(2, 2 * most)

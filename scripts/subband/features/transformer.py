@@ -31,10 +31,8 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Iterable[Any], y: object = None) -> Self:
         first = X[0] if isinstance(X, list | tuple) and X else None
-        if isinstance(first, Scan):  # the names depend on its kind
-            self.names_ = feature_names(self.method, first, **(self.parameters or {}))
-        else:
-            vars(self).pop("names_", None)
+        # A scan's names depend on its kind.
+        self.names_ = feature_names(self.method, first, **(self.parameters or {})) if isinstance(first, Scan) else None
         return self
 
     def transform(self, X: Iterable[Any]) -> Array:

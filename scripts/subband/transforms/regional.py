@@ -37,7 +37,10 @@ def regional_statistics(
 
     Responses are taken on the grid of `places`, which are indices along each axis, and pooled by its `weights`.
     """
-    filters = [_filters(*each, sigmas) for each in zip(known.shape, places, spacing.tolist(), strict=True)]
+    # No statistic depends on the order of the axes, so the one that is thinned most goes first, which saves work.
+    order = np.argsort([len(each) / length for each, length in zip(places, known.shape, strict=True)]).tolist()
+    filters = [_filters(known.shape[axis], places[axis], spacing[axis], sigmas) for axis in order]
+    known, weights, *channels = (np.ascontiguousarray(each.transpose(order)) for each in (known, weights, *channels))
     chosen = np.flatnonzero(weights)
     cover = _responses(known.astype(np.float32), filters).take(chosen, axis=2)
     covered = cover[0].copy()
