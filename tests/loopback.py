@@ -15,7 +15,7 @@ ERROR_PAGE = b"\n<!DOCTYPE html><html><body>This page has moved.</body></html>"
 
 
 class Site(ThreadingHTTPServer):
-    """`faults` maps a path to what its next requests meet: a status, "html", "cut", "drop" or "stall".
+    """`faults` maps a path to what its next requests meet: a status, "html", "cut", "drop", "silent" or "stall".
 
     "stall" sends half of the body, and the rest once `resume` is set.
     """
@@ -35,7 +35,9 @@ class Handler(BaseHTTPRequestHandler):
         site, name = self.server, unquote(self.path).lstrip("/")
         site.requests.append(name)
         fault = site.faults[name].pop(0) if site.faults.get(name) else None
-        if fault == "drop":
+        if fault == "silent":
+            site.resume.wait(60)
+        if fault in ("drop", "silent"):
             return
         if isinstance(fault, int) or not (site.root / name).is_file():
             self.send_error(fault if isinstance(fault, int) else 404)

@@ -1,29 +1,69 @@
-"""A damaged, wrong or unsafe file is a failure that names the file and the remedy."""
+"""A damaged, wrong or unsafe file fails the run if it lies in the folder. As a download, it is dropped."""
 
+import shutil
 import tarfile
 
 import pytest
 
 import fake_sources
-from subband.errors import InputError
+from subband.errors import InputError, Unavailable
 
 ARCHIVE = "mias/all-mias.tar.gz"
 FILMS = fake_sources.mias()[0]["all-mias.tar.gz"]
 
 
-def test_a_download_with_the_wrong_checksum_is_refused_and_not_kept(mirror):
-    first, second = sorted((mirror.site.root / "ddsm").rglob("*.gif"))[:2]
-    first.write_bytes(second.read_bytes())
-    with pytest.raises(InputError, match=f"{first.name} has the wrong checksum.*not kept"):
-        mirror.load("ddsm")
-    assert not mirror.kept()
+def assert_dropped(mirror, name, served, content, cause):
+    """With this content on the server, every run finds the data set unavailable, until the server is mended."""
+    path = next((mirror.site.root / name).rglob(served))
+    good = path.read_bytes()
+    path.write_bytes(content(good))
+    for _ in range(2):
+        with pytest.raises(Unavailable, match=f"{mirror.site.url}.*{cause}.*not used"):
+            mirror.load(name)
+    assert not (mirror.data / path.relative_to(mirror.site.root)).exists()
+    kept = mirror.kept()
+    path.write_bytes(good)
+    assert all(mirror.load(name).values())
+    return kept
 
 
-def test_a_member_with_the_wrong_checksum_is_refused_and_not_kept(mirror):
-    (mirror.site.root / ARCHIVE).write_bytes(fake_sources.pack(ARCHIVE, FILMS | {"mdb005.pgm": FILMS["mdb006.pgm"]}))
-    with pytest.raises(InputError, match=r"all-mias.*mdb005.pgm, has the wrong checksum.*Delete"):
+def test_one_changed_pixel_in_a_download(mirror):
+    pixels = fake_sources.grey("case2/mr1/009", 96, 96)
+    pixels[5, 5] ^= 1
+    assert_dropped(mirror, "aanlib", "case2/mr1/009.gif", lambda _: fake_sources.encoded(pixels, "GIF"), "checksum")
+
+
+def test_a_download_with_the_wrong_checksum(mirror):
+    assert not assert_dropped(mirror, "ddsm", "A_1001*", lambda good: good + b"x", "wrong checksum")
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        (FILMS | {"mdb005.pgm": FILMS["mdb006.pgm"]}, "mdb005.pgm, has the wrong checksum"),
+        ({name: content for name, content in FILMS.items() if name != "mdb030.pgm"}, "cannot be found there"),
+        ({"films.tar": b"another layout"}, "cannot be found there"),
+    ],
+)
+def test_nothing_is_used_of_an_archive_that_fails(mirror, members, cause):
+    packed = fake_sources.pack(ARCHIVE, members)
+    assert not assert_dropped(mirror, "mias", "*.gz", lambda _: packed, cause)
+    fake_sources.write(mirror.data / ARCHIVE, packed)
+    shutil.rmtree(mirror.data / "mias/unpacked")
+    with pytest.raises(InputError, match=f"{ARCHIVE}.*{cause}.*Delete"):
         mirror.load("mias")
-    assert "mdb005.pgm" not in mirror.kept()
+
+
+@pytest.mark.parametrize(
+    ("name", "served"), [("mias", "*.gz"), ("emphysema", "slices.zip"), ("sunnybrook", "*Part2.zip")]
+)
+def test_half_a_download(mirror, name, served):
+    assert_dropped(mirror, name, served, lambda good: good[: len(good) // 2], "")
+
+
+def test_one_of_several_archives_has_another_layout(mirror):
+    packed = fake_sources.pack(".zip", {"subject3/frame100.dcm": b""})
+    assert_dropped(mirror, "sunnybrook", "*Part3.zip", lambda _: packed, "cannot be found there")
 
 
 def test_an_unconfirmed_checksum_only_warns(mirror, caplog):
@@ -76,19 +116,11 @@ def test_a_truncated_file_is_named_and_its_remedy_works(mirror, name, pattern):
 
 
 @pytest.mark.parametrize("archive", [ARCHIVE, "emphysema/slices.zip"])
-@pytest.mark.parametrize("by_hand", [False, True])
-def test_a_truncated_archive_is_a_failure(mirror, archive, by_hand):
+def test_a_truncated_archive_placed_by_hand_is_a_failure(mirror, archive):
     content = (mirror.site.root / archive).read_bytes()
-    fake_sources.write((mirror.data if by_hand else mirror.site.root) / archive, content[: len(content) // 2])
+    fake_sources.write(mirror.data / archive, content[: len(content) // 2])
     with pytest.raises(InputError, match=f"{archive} is a damaged archive"):
         mirror.load(archive.partition("/")[0])
-    assert (mirror.data / archive).exists() == by_hand
-
-
-def test_an_archive_without_a_needed_file_is_a_failure(mirror):
-    (mirror.site.root / ARCHIVE).write_bytes(fake_sources.pack(ARCHIVE, {"Info.txt": FILMS["Info.txt"]}))
-    with pytest.raises(InputError, match=r"mdb001.pgm and 35 more should be in .*all-mias"):
-        mirror.load("mias")
 
 
 def test_one_label_too_many_is_refused(mirror):
@@ -115,7 +147,7 @@ def test_a_link_that_points_outside_is_refused(mirror):
     link.type, link.linkname = tarfile.SYMTYPE, "../../tables/sources.csv"
     with tarfile.open(mirror.site.root / ARCHIVE, "w:gz") as archive:
         archive.addfile(link)
-    with pytest.raises(InputError, match="points outside"):
+    with pytest.raises(Unavailable, match="points outside"):
         mirror.load("mias")
     assert not mirror.kept()
 

@@ -84,6 +84,17 @@ def test_a_silent_server_is_given_up(mirror, no_pauses, monkeypatch):
     assert not mirror.kept()
 
 
+def test_a_timeout_is_retried_only_once_the_host_has_answered(mirror, no_pauses, monkeypatch):
+    monkeypatch.setattr(download, "TIMEOUT", (0.5, 0.5))
+    first, second = sorted(fake_sources.ddsm()[0])[:2]
+    mirror.site.faults = {f"ddsm/{first}": ["silent"], f"ddsm/{second}": ["silent"]}
+    with pytest.raises(Unavailable, match="did not answer in time"):
+        mirror.load("ddsm")
+    assert len(mirror.site.requests) == 1
+    assert len(mirror.load("ddsm")["ddsm"]) == 24
+    assert mirror.site.requests.count(f"ddsm/{second}") == 2
+
+
 @pytest.mark.parametrize("name", DATASETS)
 def test_an_unreachable_host_costs_one_files_attempts(mirror, monkeypatch, name):
     pauses = []
@@ -121,7 +132,7 @@ pathlib.Path.write_bytes = dying
 """
     with in_a_process(mirror, die_in_the_fifth_file) as run:
         assert run.wait() == 9
-    assert "mdb004.pgm" in mirror.kept()
+    assert {name.partition(".partial")[2] for name in mirror.kept()} == {".gz", ".pgm"}
     assert_recovers(mirror)
 
 

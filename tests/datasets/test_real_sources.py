@@ -11,7 +11,7 @@ import pytest
 import fake_sources
 from scans import pixels_of
 from subband.cohorts.table import read_records
-from subband.datasets import stare
+from subband.datasets import stare, sunnybrook
 from subband.datasets.registry import dataset, dataset_of, load
 from subband.files import RESOURCES
 from subband.images.decoding import decode, read_image
@@ -74,15 +74,11 @@ def test_sunnybrook_originals_give_the_stand_ins_frames(real_data, mirror):
     assert {(r["patient"], r["class"], n) for r in read_records(built_in) for n in r["instances"].split()} == {
         (r["patient"], r["label"], r["instance"]) for r in frames.values()
     }
-    members = {
-        f"Part1/{name.replace('-0', '-', 1).replace('/', '/DICOM/')}": path.read_bytes()
-        for name, row in frames.items()
-        for path in originals.glob(f"{row['atlas_id']}/*/*{name[-9:]}")
-    }
-    next((mirror.site.root / "sunnybrook").glob("*Part1.zip")).write_bytes(fake_sources.pack(".zip", members))
+    assert {r["atlas_id"]: r["patient"] for r in frames.values()} == sunnybrook.ATLAS_SUBJECTS
+    shutil.copytree(originals, mirror.data / "sunnybrook")
     (mirror.tables / "cohorts/sunnybrook.csv").write_bytes(fake_sources.text(built_in.read_text().splitlines()[:6]))
     samples = mirror.load("sunnybrook")["sunnybrook"]
-    assert (len(samples), len(mirror.site.requests)) == (20, 1)
+    assert (len(samples), len(mirror.site.requests)) == (20, 0)
     for sample in samples:
         image = prepared_picture(sample, dataset("sunnybrook").cohorts["sunnybrook"])
         converted = read_image(stand_in / frames[sample.image]["image"])

@@ -172,6 +172,18 @@ def test_sunnybrook_unpacks_only_the_cohorts_frames(mirror):
     assert all(decode(s.path).header.tags["PatientID"] == s.patient for s in samples)
 
 
+@pytest.mark.parametrize("packed", [False, True])
+def test_sunnybrook_in_the_cardiac_atlas_layout(mirror, tmp_path, packed):
+    (mirror.tables / "cohorts/sunnybrook.csv").write_text("patient,class,instances\nSC-HF-I-01,HF-I,88\nSC-N-03,N,100")
+    expected, members = meaning(mirror.load("sunnybrook")), {}
+    for subject, atlas, instance in (("SC-HF-I-01", "SCD0000101", 88), ("SC-N-03", "SCD0003801", 100)):
+        members[f"SCD_IMAGES_01/{atlas}/CINELAX_301/IM-0004-{instance:04}.dcm"] = fake_sources.dicom("long axis", 1)
+        members[f"SCD_IMAGES_01/{atlas}/CINESAX_300/IM-0003-{instance:04}.dcm"] = fake_sources.dicom(subject, instance)
+    for name, content in ({"SCD_IMAGES_01.zip": fake_sources.pack(".zip", members)} if packed else members).items():
+        fake_sources.write(tmp_path / "atlas/sunnybrook" / name, content)
+    assert meaning(load("sunnybrook", tmp_path / "atlas", True, tables=mirror.tables)[0]) == expected
+
+
 @pytest.mark.parametrize("name", DATASETS)
 def test_each_data_set_is_described(name):
     described = dataset(name)

@@ -7,10 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from subband.datasets.checks import REMEDY
-from subband.errors import InputError
-
-SUFFIXES = (".zip", ".gz")
+from subband.datasets.checks import Damaged
 
 
 def is_clutter(name: str) -> bool:
@@ -18,15 +15,11 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def check(archive: Path, origin: str, remedy: str) -> None:
-    """Refuse an archive whose index is damaged or unsafe."""
-    with _opened(archive, origin, remedy):
-        pass
-
-
-def members(archive: Path, wanted: Callable[[PurePosixPath], bool]) -> Iterator[tuple[PurePosixPath, bytes]]:
+def members(
+    archive: Path, origin: str, wanted: Callable[[PurePosixPath], bool]
+) -> Iterator[tuple[PurePosixPath, bytes]]:
     """The path and content of each wanted file. The whole index is checked before the first is given."""
-    with _opened(archive, str(archive), REMEDY) as (names, read):
+    with _opened(archive, origin) as (names, read):
         for name in names:
             path = PurePosixPath(name.replace("\\", "/"))
             if not any(map(is_clutter, path.parts)) and wanted(path):
@@ -34,25 +27,25 @@ def members(archive: Path, wanted: Callable[[PurePosixPath], bool]) -> Iterator[
 
 
 @contextmanager
-def _opened(archive: Path, origin: str, remedy: str) -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
+def _opened(archive: Path, origin: str) -> Iterator[tuple[list[str], Callable[[str], bytes]]]:
     """The names of the regular files, and a function that reads one."""
     try:
         if archive.suffix == ".zip":
             with zipfile.ZipFile(archive) as zipped:
-                _refuse_escapes(zipped.namelist(), origin, remedy)
+                _refuse_escapes(zipped.namelist(), origin)
                 yield [entry.filename for entry in zipped.infolist() if not entry.is_dir()], zipped.read
         else:
             with tarfile.open(archive) as tar:
-                _refuse_escapes([path for entry in tar for path in (entry.name, entry.linkname)], origin, remedy)
+                _refuse_escapes([path for entry in tar for path in (entry.name, entry.linkname)], origin)
                 files = [entry.name for entry in tar if entry.isfile()]
                 yield files, lambda name: tar.extractfile(name).read()  # type: ignore[union-attr]
     except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError) as error:
         cause = str(error).partition("\n")[0].rstrip(":")
-        raise InputError(f"{origin} is a damaged archive ({cause}). {remedy}") from error
+        raise Damaged(f"{origin} is a damaged archive ({cause})") from error
 
 
-def _refuse_escapes(names: list[str], origin: str, remedy: str) -> None:
+def _refuse_escapes(names: list[str], origin: str) -> None:
     for name in names:
         path = PureWindowsPath(name)  # knows both kinds of slash, and drives
         if path.anchor or ".." in path.parts:
-            raise InputError(f"{origin} holds {name!r}, which points outside its folder. {remedy}")
+            raise Damaged(f"{origin} holds {name!r}, which points outside its folder")

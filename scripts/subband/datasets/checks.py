@@ -16,6 +16,13 @@ REMEDY = "Delete it and run again to fetch it anew, or replace it with a good co
 PICTURES = {".pgm", ".ppm", ".gif", ".png", ".tiff", ".dcm"}
 
 
+class Damaged(InputError):
+    """A file is not what it should be. In the folder that fails the run; a download is only dropped."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}. {REMEDY}"
+
+
 class File(NamedTuple):
     """A file that a cohort needs."""
 
@@ -25,7 +32,7 @@ class File(NamedTuple):
     of_pixels: bool = False  # the checksum is of the 8-bit grey pixels, whatever the file's format
 
 
-def verify(file: File, path: Path, origin: str, remedy: str = REMEDY) -> bool:
+def verify(file: File, path: Path, origin: str) -> bool:
     """Refuse a damaged file. False if it is sound but differs from an unconfirmed checksum."""
     try:
         if file.sha256 and file.sha256 == (pixel_digest(path) if file.of_pixels else file_digest(path)):
@@ -33,9 +40,9 @@ def verify(file: File, path: Path, origin: str, remedy: str = REMEDY) -> bool:
         if path.suffix in PICTURES and not (file.sha256 and file.confirmed):
             decode(str(path))
     except (InputError, OSError) as error:
-        raise InputError(f"{origin} is damaged or cannot be read. {remedy}") from error
+        raise Damaged(f"{origin} is damaged or cannot be read") from error
     if file.sha256 and file.confirmed:
-        raise InputError(f"{origin} has the wrong checksum (expected SHA-256 {file.sha256}). {remedy}")
+        raise Damaged(f"{origin} has the wrong checksum (expected SHA-256 {file.sha256})")
     return not file.sha256
 
 
@@ -63,11 +70,11 @@ def label_lines(content: bytes) -> list[tuple[int, str]]:
     return [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def bad_line(origin: object, number: int, line: str, expected: str) -> InputError:
-    return InputError(f"{origin}, line {number}: expected {expected}, but found {line[:60]!r}. {REMEDY}")
+def bad_line(origin: object, number: int, line: str, expected: str) -> Damaged:
+    return Damaged(f"{origin}, line {number}: expected {expected}, but found {line[:60]!r}")
 
 
 def require_labels(origin: object, images: Iterable[str], labelled: Collection[str]) -> None:
     """Refuse a label file that is cut short or is no label file at all."""
     if missing := [image for image in images if image not in labelled]:
-        raise InputError(f"{origin} has no line for {some(missing)}. {REMEDY}")
+        raise Damaged(f"{origin} has no line for {some(missing)}")

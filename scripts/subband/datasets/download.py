@@ -1,4 +1,4 @@
-"""One HTTP download, with retries and progress.
+"""HTTP downloads, with retries and progress.
 
 The retry loop is ours because urllib3's ends where the body begins, and pooch's also waits out a 404.
 """
@@ -12,7 +12,7 @@ from tqdm import tqdm
 from subband.errors import Unavailable
 
 PAUSES = (0.25, 0.75)  # seconds before each further attempt
-TIMEOUT = (4, 30)  # seconds to connect, and of silence after that
+TIMEOUT = (4, 30)  # seconds to connect for the first time, and of any later silence
 CHUNK = 1 << 16
 BUSY = {408, 429, 500, 502, 503, 504}
 
@@ -25,38 +25,48 @@ class Interrupted(Unavailable):
     """Another attempt may succeed."""
 
 
-def download(url: str, path: Path) -> None:
-    """Write the whole body to `path`, or raise Unavailable. An OSError is a failure to write."""
-    for pause in PAUSES:
+class Downloader:
+    """Gives up quickly on a source that has never answered, and is patient with one that has."""
+
+    def __init__(self) -> None:
+        self.answered = False
+
+    def download(self, url: str, path: Path) -> None:
+        """Write the whole body to `path`, or raise Unavailable. An OSError is a failure to write."""
+        for pause in PAUSES:
+            try:
+                return self._attempt(url, path)
+            except Interrupted:
+                time.sleep(pause)
+        return self._attempt(url, path)
+
+    def _note_answer(self, response: requests.Response, **_: object) -> None:
+        """A hook, so that a redirection counts too."""
+        self.answered = True
+
+    def _attempt(self, url: str, path: Path) -> None:
+        timeout = max(TIMEOUT) if self.answered else TIMEOUT
         try:
-            return _attempt(url, path)
-        except Interrupted:
-            time.sleep(pause)
-    return _attempt(url, path)
-
-
-def _attempt(url: str, path: Path) -> None:
-    try:
-        with requests.get(url, stream=True, timeout=TIMEOUT) as response:
-            if response.status_code != requests.codes.ok:
-                failure = Interrupted if response.status_code in BUSY else NotThere
-                raise failure(f"{url} answered {response.status_code} {response.reason}")
-            _save(response, path, url)
-    except requests.exceptions.SSLError as error:
-        raise Unavailable(f"no secure connection to {url} could be made") from error
-    except requests.Timeout as error:
-        raise Unavailable(f"{url} did not answer in time") from error
-    except requests.exceptions.ChunkedEncodingError as error:
-        raise Interrupted(f"the connection to {url} was cut") from error
-    except requests.ConnectionError as error:
-        raise Interrupted(f"no connection to {url}") from error
-    except requests.RequestException as error:
-        raise Unavailable(f"{url} cannot be fetched ({error})") from error
-    with path.open("rb") as stream:
-        start = stream.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
-    # Old servers give files the wrong Content-Type, so the content decides.
-    if start.startswith(b"<") or not start:
-        raise NotThere(f"{url} sent {'a web page' if start else 'nothing'} in place of the file")
+            with requests.get(url, stream=True, timeout=timeout, hooks={"response": self._note_answer}) as response:
+                if response.status_code != requests.codes.ok:
+                    failure = Interrupted if response.status_code in BUSY else NotThere
+                    raise failure(f"{url} answered {response.status_code} {response.reason}")
+                _save(response, path, url)
+        except requests.exceptions.SSLError as error:
+            raise (Interrupted if self.answered else Unavailable)(f"no secure connection to {url}") from error
+        except requests.Timeout as error:
+            raise (Interrupted if self.answered else Unavailable)(f"{url} did not answer in time") from error
+        except requests.exceptions.ChunkedEncodingError as error:
+            raise Interrupted(f"the connection to {url} was cut") from error
+        except requests.ConnectionError as error:
+            raise Interrupted(f"no connection to {url}") from error
+        except requests.RequestException as error:
+            raise Unavailable(f"{url} cannot be fetched ({error})") from error
+        with path.open("rb") as stream:
+            start = stream.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip()
+        # Old servers give files the wrong Content-Type, so the content decides.
+        if start.startswith(b"<") or not start:
+            raise NotThere(f"{url} sent {'a web page' if start else 'nothing'} in place of the file")
 
 
 def _save(response: requests.Response, path: Path, title: str) -> None:

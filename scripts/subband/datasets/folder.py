@@ -1,22 +1,28 @@
 """A data set's folder: finds the files that are there, and fetches those that are not.
 
-A file gets its name only once it is whole and checked, so whatever has a name may be used.
+A download gets its name only once it is whole, checked and understood. One that fails is dropped, and the data set is
+unavailable. So a bad file that has a name was placed or damaged here, and that fails the run.
 """
 
 import filecmp
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, TypeVar
 
 from subband.datasets import archives
-from subband.datasets.checks import REMEDY, File, some, verify, warn_unconfirmed
+from subband.datasets.checks import Damaged, File, some, verify, warn_unconfirmed
 from subband.datasets.tables import Source
 from subband.errors import InputError, Unavailable, refuse
 from subband.files import atomic
 
-NOT_KEPT = "It was not kept. Run again, or put a good copy into the data set's folder."
+if TYPE_CHECKING:
+    from subband.datasets.download import Downloader
+
+T = TypeVar("T")
 
 
 class Folder:
@@ -27,16 +33,16 @@ class Folder:
         self.sources = sources
         self.identify = identify
         self.offline = offline
+        self._is_writer = False
         self._scan()
 
+    def parsed(self, source: str, parse: Callable[[bytes, str], T]) -> T:
+        """A label file that has its own row in the table of sources. `parse` takes its content and origin."""
+        with self._source(source) as (path, origin):
+            return parse(path.read_bytes(), origin)
+
     def file(self, name: str) -> Path:
-        """A file that has its own row in the table of sources."""
-        if name not in self._present:
-            self._need_network([name])
-            with self._writing():
-                if name not in self._present:
-                    source = self.sources[name]
-                    self._download(File(name, source.sha256, confirmed=False), source.url, name)
+        self.parsed(name, lambda content, origin: None)
         return self._path(name)
 
     def below(self, source: str, files: Mapping[File, Sequence[str]]) -> dict[str, Path]:
@@ -52,28 +58,30 @@ class Folder:
         return self._verified(files)
 
     def unpacked(self, files: Collection[File], *sources: str) -> dict[str, Path]:
-        """Files out of archives. An archive is downloaded only while some are still missing."""
-        for source in sorted(sources, key=lambda name: name not in self._present):
+        """Files out of archives. An archive is downloaded only while some are still missing, and if it has a source."""
+        usable = [name for name in sources if name in self._present or name in self.sources]
+        usable.sort(key=lambda name: name not in self._present)
+        for source in usable:
             if self._missing(files):
-                self._extract(self.file(source), files)
-        if missing := self._missing(files):
-            where = ", ".join(str(self._path(source)) for source in sources)
-            raise InputError(f"{some(missing)} should be in {where}, but cannot be found there. {REMEDY}")
+                with self._source(source) as (archive, origin), self._writing():
+                    self._extract(archive, origin, files, must_complete=source == usable[-1])
         return self._verified(files)
 
-    def contents(self, source: str, suffix: str) -> dict[str, bytes]:
-        """Every file of an archive whose name has this ending, by name.
+    def contents(
+        self, source: str, suffix: str, parse: Callable[[bytes, str], T] = lambda content, _: content
+    ) -> dict[str, T]:
+        """Every file of an archive whose name has this ending, parsed, by name.
 
         Nothing is unpacked: with no list of names, half of them could not be told from all.
         """
         loose = [name for name in self._present if name.endswith(suffix)]
         if loose and source not in self._present:
-            return {name: self._path(name).read_bytes() for name in loose}
-        archive = self.file(source)
-        found = dict(archives.members(archive, lambda path: path.name.endswith(suffix)))
-        if not found:
-            raise InputError(f"{archive} holds no *{suffix} file. {REMEDY}")
-        return {path.name: content for path, content in found.items()}
+            return {name: self.parsed(name, parse) for name in loose}
+        with self._source(source) as (archive, origin):
+            found = dict(archives.members(archive, origin, lambda path: path.name.endswith(suffix)))
+            if not found:
+                raise Damaged(f"{origin} holds no *{suffix} file")
+            return {path.name: parse(content, f"{path} in {origin}") for path, content in found.items()}
 
     def _scan(self) -> None:
         present = defaultdict(list)
@@ -117,15 +125,55 @@ class Folder:
         """Be the folder's only writer, with a fresh view of it and without what killed runs left."""
         from filelock import FileLock
 
+        if self._is_writer:
+            yield
+            return
         try:
             self.root.mkdir(parents=True, exist_ok=True)
             with FileLock(self.root / ".lock"):
                 for leftover in self.root.rglob(".????????????.partial*"):
                     leftover.unlink()
                 self._scan()
+                self._is_writer = True
                 yield
         except OSError as error:
             raise Unavailable(f"cannot write to {self.root} ({error.strerror})") from error
+        finally:
+            self._is_writer = False
+
+    @cached_property
+    def _downloader(self) -> "Downloader":
+        from subband.datasets.download import Downloader
+
+        return Downloader()
+
+    @contextmanager
+    def _source(self, name: str) -> Iterator[tuple[Path, str]]:
+        """A file and where it is from. If it had to be downloaded, it is kept only if the block accepts it."""
+        if name not in self._present:
+            self._need_network([name])
+            with self._writing():
+                if name not in self._present:
+                    url, sha256 = self.sources[name]
+                    with self._on_trial(File(name, sha256, confirmed=False), url, name) as scratch:
+                        yield scratch, url
+                    return
+        yield self._path(name), str(self._path(name))
+
+    @contextmanager
+    def _on_trial(self, file: File, url: str, destination: str) -> Iterator[Path]:
+        from subband.datasets.download import NotThere
+
+        try:
+            with atomic(self.root / destination) as scratch:
+                self._downloader.download(url, scratch)
+                is_known = verify(file, scratch, url)
+                yield scratch
+        except Damaged as error:
+            raise NotThere(f"{error.args[0]}, so the download was not used") from error
+        if not is_known and file.name in self.sources:
+            warn_unconfirmed([url])
+        self._present[file.name] = [self.root / destination]
 
     def _download_any(self, file: File, source: str, paths: Sequence[str]) -> None:
         from subband.datasets.download import NotThere
@@ -133,29 +181,22 @@ class Folder:
         reasons = []
         for path in paths:
             try:
-                return self._download(file, self.sources[source].url + path, source + path)
+                with self._on_trial(file, self.sources[source].url + path, source + path):
+                    return
             except NotThere as error:
                 reasons.append(str(error))
         raise Unavailable("; ".join(reasons))
 
-    def _download(self, file: File, url: str, destination: str) -> None:
-        from subband.datasets.download import download
-
-        with atomic(self.root / destination) as scratch:
-            download(url, scratch)
-            if scratch.suffix in archives.SUFFIXES:
-                archives.check(scratch, url, NOT_KEPT)
-            if not verify(file, scratch, url, NOT_KEPT) and file.name in self.sources:
-                warn_unconfirmed([url])
-        self._present[file.name] = [self.root / destination]
-
-    def _extract(self, archive: Path, files: Collection[File]) -> None:
-        with self._writing():
-            missing = self._missing(files)
-            for member, content in archives.members(archive, lambda path: self.identify(path) in missing):
+    def _extract(self, archive: Path, origin: str, files: Collection[File], must_complete: bool) -> None:
+        """All that the archive has of the missing files, or none of it."""
+        missing, found = self._missing(files), {}
+        with ExitStack() as unnamed:
+            for member, content in archives.members(archive, origin, lambda path: self.identify(path) in missing):
                 file = missing.pop(self.identify(member))
-                destination = self.root / "unpacked" / file.name
-                with atomic(destination) as scratch:
-                    scratch.write_bytes(content)
-                    verify(file, scratch, f"{archive}, in its member {member},")
-                self._present[file.name] = [destination]
+                found[file.name] = [destination := self.root / "unpacked" / file.name]
+                scratch = unnamed.enter_context(atomic(destination))
+                scratch.write_bytes(content)
+                verify(file, scratch, f"{origin}, in its member {member},")
+            if missing and must_complete:
+                raise Damaged(f"{some(missing)} should be in {origin}, but cannot be found there")
+        self._present |= found

@@ -11,13 +11,27 @@ from subband.images.preparation import Preparation
 from subband.sample import Sample
 
 ARCHIVES = [f"Sunnybrook Cardiac MR Database DICOMPart{part}.zip" for part in (1, 2, 3)]
-FRAME = re.compile(r"(?:^|/)(SC-(?:HF-I|HF-NI|HYP|N))-(\d+)/(?:.*/)?(IM-0001-\d{4}\.dcm)$")
+FRAME = re.compile(r"(?:^|/)(SC-(?:HF-I|HF-NI|HYP|N))-(\d+)/(?:.*/)?IM-0001-(\d{4})\.dcm$")
+# The Cardiac Atlas has the same frames, beside other series, under its own numbers for subjects and series.
+ATLAS_ARCHIVES = [f"SCD_IMAGES_{part:02}.zip" for part in range(1, 6)]
+ATLAS_FRAME = re.compile(r"(?:^|/)(SCD\d{7})/(?:.*/)?CINESAX[^/]*/IM-\d{4}-(\d{4})\.dcm$")
+NUMBERS = {
+    "HF-I": (1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 40),
+    "HF-NI": (3, 4, 7, 11, 12, 13, 14, 15, 31, 33, 34, 36),
+    "HYP": (1, 3, 6, 7, 8, 9, 10, 11, 12, 37, 38, 40),
+    "N": (2, 3, 5, 6, 7, 9, 10, 11, 40),
+}
+SUBJECTS = [f"SC-{label}-{number:02}" for label, numbers in NUMBERS.items() for number in numbers]
+ATLAS_SUBJECTS = {f"SCD{place:05}01": subject for place, subject in enumerate(SUBJECTS, 1)}
 
 
 def identify(path: PurePosixPath) -> str:
-    """Such as SC-HF-I-01/IM-0001-0119.dcm, whether or not the subject's number is zero-padded."""
-    frame = FRAME.search(str(path))
-    return f"{frame[1]}-{int(frame[2]):02}/{frame[3]}" if frame else path.name
+    """Such as SC-HF-I-01/IM-0001-0119.dcm, in either layout, and whether or not the subject's number is zero-padded."""
+    if frame := FRAME.search(str(path)):
+        return f"{frame[1]}-{int(frame[2]):02}/IM-0001-{frame[3]}.dcm"
+    if (frame := ATLAS_FRAME.search(str(path))) and frame[1] in ATLAS_SUBJECTS:
+        return f"{ATLAS_SUBJECTS[frame[1]]}/IM-0001-{frame[2]}.dcm"
+    return path.name
 
 
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
@@ -26,7 +40,7 @@ def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
         for row in read_records(tables / "sunnybrook.csv", "patient", "class", "instances")
         for instance in row["instances"].split()
     }
-    paths = folder.unpacked([File(name) for name in subjects], *ARCHIVES)
+    paths = folder.unpacked([File(name) for name in subjects], *ATLAS_ARCHIVES, *ARCHIVES)
     return {
         "sunnybrook": [Sample(name, str(paths[name]), row["class"], row["patient"]) for name, row in subjects.items()]
     }
@@ -38,7 +52,8 @@ DATASET = Dataset(
     caveat="The four frames of each subject are much alike, so the gap between splits by image and by "
     "patient is partly due to this sampling. A circular field-of-view mask is commoner in some classes.",
     by_hand="Get 'Sunnybrook Cardiac MR Database DICOMPart1.zip', Part2 and Part3 from "
-    "https://sourceforge.net/projects/cardiac-mr/files/ and put them into the folder.",
+    "https://sourceforge.net/projects/cardiac-mr/files/, or the five SCD_IMAGES archives from "
+    "https://www.cardiacatlas.org/sunnybrook-cardiac-data/, and put them into the folder.",
     cohorts={"sunnybrook": Preparation(window="image")},
     images=180,
     read=read,
