@@ -123,11 +123,18 @@ def test_a_truncated_archive_placed_by_hand_is_a_failure(mirror, archive):
         mirror.load(archive.partition("/")[0])
 
 
-def test_one_label_too_many_is_refused(mirror):
-    labels = mirror.site.root / "emphysema/patch_labels.csv"
-    labels.write_text("1\n" + labels.read_text())
-    with pytest.raises(InputError, match="37 lines for 36 patches"):
-        mirror.load("emphysema")
+@pytest.mark.parametrize(
+    ("name", "served", "content", "cause"),
+    [
+        ("emphysema", "patch_labels.csv", lambda good: b"1\n" + good, "37 lines for 36 patches"),
+        ("emphysema", "slice_labels.csv", lambda good: b"slice,label\n" + good, "line 1: expected"),
+        ("stare", "all-mg-codes.txt", lambda good: good.partition(b"\n")[2], "no line for im0001"),
+        ("stare", "annotations.zip", lambda _: fake_sources.pack(".zip", {"im0002.fea.mg.txt": b"a b"}), "42 digits"),
+        ("stare", "annotations.zip", lambda _: fake_sources.pack(".zip", {"findings.xls": b"a b"}), "holds no"),
+    ],
+)
+def test_downloaded_labels_in_another_format(mirror, name, served, content, cause):
+    assert_dropped(mirror, name, served, content, cause)
 
 
 @pytest.mark.parametrize("archive", [ARCHIVE, "emphysema/slices.zip"])

@@ -1,15 +1,15 @@
 """The Computed Tomography Emphysema Database: whole slices and 61 x 61 patches, in Hounsfield units."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from subband.arrays import Image
 from subband.cohorts.table import read_records
-from subband.datasets.checks import REMEDY, File, bad_line, label_lines, require_labels
+from subband.datasets.checks import Damaged, File, bad_line, label_lines, require_labels
 from subband.datasets.dataset import Dataset
 from subband.datasets.folder import Folder
-from subband.errors import InputError
 from subband.images.preparation import Preparation, windowed
 from subband.images.scan import Scan
 from subband.sample import Sample
@@ -27,7 +27,7 @@ def _rows(content: bytes) -> Iterator[tuple[int, str]]:
             yield number, " ".join(values)
 
 
-def parse_slice_labels(content: bytes, origin: object) -> dict[str, str]:
+def parse_slice_labels(content: bytes, origin: object, images: Iterable[str] = ()) -> dict[str, str]:
     """Each slice's class, by file name."""
     labels: dict[str, str] = {}
     for number, line in _rows(content):
@@ -35,6 +35,7 @@ def parse_slice_labels(content: bytes, origin: object) -> dict[str, str]:
         if not row or f"{row['slice']}.tiff" in labels:
             raise bad_line(origin, number, line, "a new slice and a class from 1 to 4, like 'subject9_top,1'")
         labels[f"{row['slice']}.tiff"] = LABELS[row["label"]]
+    require_labels(origin, images, labels)
     return labels
 
 
@@ -43,7 +44,7 @@ def parse_patch_column(content: bytes, origin: object, pattern: str) -> dict[str
     values = {}
     for patch, (number, line) in enumerate(_rows(content), 1):
         if number != patch:
-            raise InputError(f"{origin}, line {patch} is blank, but line N must describe patch N. {REMEDY}")
+            raise Damaged(f"{origin}, line {patch} is blank, but line N must describe patch N")
         if not re.fullmatch(pattern, line):
             raise bad_line(origin, number, line, f"one value of the form {pattern}")
         values[f"patch{patch}.tiff"] = line
@@ -61,25 +62,23 @@ def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
 
 
 def _slices(folder: Folder, files: list[File]) -> list[Sample]:
-    table = folder.file("slice_labels.csv")
-    labels = parse_slice_labels(table.read_bytes(), table)
-    require_labels(table, (file.name for file in files), labels)
+    labels = folder.parsed("slice_labels.csv", partial(parse_slice_labels, images=[file.name for file in files]))
     paths = folder.unpacked(files, "slices.zip")
     return [Sample(name, str(path), labels[name], name.partition("_")[0]) for name, path in paths.items()]
 
 
 def _patches(folder: Folder, files: list[File]) -> list[Sample]:
-    labels = _column(folder.file("patch_labels.csv"), "[1-3]", files)
-    subjects = _column(folder.file("patch_subjects.csv"), "subject[0-9]+", files)
+    labels = folder.parsed("patch_labels.csv", partial(_column, "[1-3]", files))
+    subjects = folder.parsed("patch_subjects.csv", partial(_column, "subject[0-9]+", files))
     paths = folder.unpacked(files, "patches.zip")
     return [Sample(name, str(path), LABELS[labels[name]], subjects[name]) for name, path in paths.items()]
 
 
-def _column(table: Path, pattern: str, files: list[File]) -> dict[str, str]:
-    values = parse_patch_column(table.read_bytes(), table, pattern)
-    require_labels(table, (file.name for file in files), values)
+def _column(pattern: str, files: list[File], content: bytes, origin: str) -> dict[str, str]:
+    values = parse_patch_column(content, origin, pattern)
+    require_labels(origin, (file.name for file in files), values)
     if len(values) != len(files):  # one line too many would shift every label after it
-        raise InputError(f"{table} has {len(values)} lines for {len(files)} patches. {REMEDY}")
+        raise Damaged(f"{origin} has {len(values)} lines for {len(files)} patches")
     return values
 
 

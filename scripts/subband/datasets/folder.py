@@ -41,10 +41,6 @@ class Folder:
         with self._source(source) as (path, origin):
             return parse(path.read_bytes(), origin)
 
-    def file(self, name: str) -> Path:
-        self.parsed(name, lambda content, origin: None)
-        return self._path(name)
-
     def below(self, source: str, files: Mapping[File, Sequence[str]]) -> dict[str, Path]:
         """Files of one folder on the server, each given with the paths below it where it may be."""
         if missing := self._missing(files):
@@ -67,9 +63,7 @@ class Folder:
                     self._extract(archive, origin, files, must_complete=source == usable[-1])
         return self._verified(files)
 
-    def contents(
-        self, source: str, suffix: str, parse: Callable[[bytes, str], T] = lambda content, _: content
-    ) -> dict[str, T]:
+    def contents(self, source: str, suffix: str, parse: Callable[[bytes, str], T]) -> dict[str, T]:
         """Every file of an archive whose name has this ending, parsed, by name.
 
         Nothing is unpacked: with no list of names, half of them could not be told from all.

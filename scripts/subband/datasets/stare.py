@@ -1,6 +1,8 @@
 """The STARE fundus photographs, by visible finding and by diagnosis."""
 
 import re
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +36,7 @@ class Diagnosis(NamedTuple):
         return "drusen" if drusen else "diabetic_retinopathy"
 
 
-def parse_diagnoses(content: bytes, origin: object) -> dict[str, Diagnosis]:
+def parse_diagnoses(content: bytes, origin: object, images: Iterable[str] = ()) -> dict[str, Diagnosis]:
     """The lines of all-mg-codes.txt by image id. Any white space parts the id, the codes and the text."""
     diagnoses: dict[str, Diagnosis] = {}
     for number, line in label_lines(content):
@@ -42,6 +44,7 @@ def parse_diagnoses(content: bytes, origin: object) -> dict[str, Diagnosis]:
         if not row or row["image"] in diagnoses:
             raise bad_line(origin, number, line, "a new image id, its codes and a text, like 'im0032 0 Normal'")
         diagnoses[row["image"]] = Diagnosis(tuple(map(int, row["codes"].split())), row["text"])
+    require_labels(origin, images, diagnoses)
     return diagnoses
 
 
@@ -55,13 +58,9 @@ def parse_findings(content: bytes, origin: object) -> list[str]:
 
 def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
     images = [row["image"] for row in read_records(tables / "stare.csv", "image")]
-    codes = folder.file("all-mg-codes.txt")
-    diagnoses = parse_diagnoses(codes.read_bytes(), codes)
-    require_labels(codes, images, diagnoses)
-    findings = {
-        name.removesuffix(ANNOTATION): parse_findings(content, f"{name} in {folder.root}")
-        for name, content in folder.contents("annotations.zip", ANNOTATION).items()
-    }
+    diagnoses = folder.parsed("all-mg-codes.txt", partial(parse_diagnoses, images=images))
+    annotations = folder.contents("annotations.zip", ANNOTATION, parse_findings)
+    findings = {name.removesuffix(ANNOTATION): found for name, found in annotations.items()}
     labelled = {
         "stare": [(image, label) for image in images for label in _labels(diagnoses[image], findings.get(image, []))],
         "stare_diagnoses": [(image, diagnoses[image].label) for image in images if diagnoses[image].label],
