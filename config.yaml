@@ -4,6 +4,8 @@ data_dir: data
 cache_dir: cache
 # True never touches the network.
 offline: False
+# Data sets to leave out, such as [sunnybrook, ddsm]. They are neither read nor downloaded.
+skip: []
 
 seed: 0
 folds: 5 # of leak-free cross-validation

@@ -18,6 +18,7 @@ checkpoint fetch:
         folder=lambda wildcards: dataset_folder(wildcards.dataset),
         tables=lambda wildcards: TABLES,
         offline=config["offline"],
+        skipped=lambda wildcards: wildcards.dataset in config["skip"],
         mirror=config.get("mirror", ""),
     script:
         "../scripts/jobs/fetch.py"

@@ -88,7 +88,7 @@ def sizes(analysis):
     if analysis.datasets:
         sheets = {name: dataset_folder(name) / "samples.csv" for name in analysis.datasets}
         counts = [
-            len(list_samples(sheet).samples) if sheet.is_file() else dataset(name).images
+            len(list_samples(sheet).samples) if sheet.is_file() and name not in config["skip"] else dataset(name).images
             for name, sheet in sheets.items()
         ]
     else:
@@ -136,9 +136,9 @@ def exhibit_code(wildcards):
 
 def dataset_changed(wildcards):
     FETCHED.add(status := f"work/datasets/{wildcards.dataset}/status.json")
-    folder = dataset_folder(wildcards.dataset)
+    folder, is_wanted = dataset_folder(wildcards.dataset), wildcards.dataset not in config["skip"]
     return key.rerun_if(
-        lambda: fetching.is_worth_another_try(status, fetching.dataset_state(folder), config["offline"])
+        lambda: is_wanted and fetching.is_worth_another_try(status, fetching.dataset_state(folder), config["offline"])
     )
 
 
@@ -177,4 +177,5 @@ def last_words():
     if page.exists():
         yield f"The report is {page.absolute()}"
     for missing in fetching.unavailable(*(status for status in sorted(FETCHED) if Path(status).exists())):
-        yield missing.advice
+        if missing.name not in config["skip"]:
+            yield missing.advice

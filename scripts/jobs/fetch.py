@@ -4,6 +4,7 @@ from subband.workflow.fetching import fetch_dataset
 from subband.workflow.job import current_job
 
 with current_job() as job:
-    availability, cohorts = fetch_dataset(job.params.folder, job.params.offline, job.params.mirror, job.params.tables)
+    params = job.params
+    availability, cohorts = fetch_dataset(params.folder, params.offline, params.mirror, params.tables, params.skipped)
     save_cohorts(job.output.cohort, cohorts)
     write_json(job.output.status, availability)

@@ -12,6 +12,8 @@ from subband.features.registry import find
 from subband.files import digest, folder_state, read_json
 from subband.step import Step
 
+SKIPPED = "the setting `skip` leaves it out"
+
 
 @dataclass(frozen=True)
 class Availability:
@@ -27,11 +29,15 @@ class Availability:
         return f"Could not get {self.name}: {self.missing.rstrip('.')}.\n  {self.remedy}".rstrip()
 
 
-def fetch_dataset(folder: Path, offline: bool, mirror: str, tables: Path) -> tuple[Availability, dict[str, Cohort]]:
+def fetch_dataset(
+    folder: Path, offline: bool, mirror: str, tables: Path, skipped: bool
+) -> tuple[Availability, dict[str, Cohort]]:
     from subband.cohorts.from_listing import check_listing  # the Snakefile imports this module, and needs no SciPy
     from subband.cohorts.grouping import grouped
 
     name = folder.name
+    if skipped:
+        return Availability(name, "", SKIPPED), {}
     try:
         listed, own = load(name, folder.parent, offline, mirror, tables)
     except Unavailable as error:
