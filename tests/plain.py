@@ -70,8 +70,8 @@ def dwt_gabor(image, level=1, wavelet="db4", **parameters):
     return gabor(diagonal(image, level, wavelet), **parameters)
 
 
-def dwt_dwt(image, depth=1, delta="deviation", wavelet="db4", binning="range"):
-    detail = diagonal(image, 2, wavelet)
+def dwt_dwt(image, depth=1, delta="deviation", wavelet="db4", binning="range", level=2):
+    detail = diagonal(image, level, wavelet)
     for _ in range(depth):
         detail = diagonal(detail, 1, wavelet)
     entropy, uniformity = statistics(detail, binning)
@@ -102,11 +102,12 @@ def dwt_swt(image, transform="dwt", wavelet="db8", fraction=0.5, coefficients="s
     return np.concatenate(kept)
 
 
-def wavelet_histogram(image, levels=5, wavelet="db4", reduce=True):
+def wavelet_histogram(image, levels=5, wavelet="db4", reduce=True, frequencies=False):
     table = np.array([counts(low) for low in approximations(image, levels, wavelet)]).T
     if not reduce:
         return (table / table.sum(axis=0)).T.ravel()
-    centred = (table - table.mean(axis=0)) / table[:, 0].sum()
+    table = table / (table.sum(axis=0) if frequencies else table[:, 0].sum())
+    centred = table - table.mean(axis=0)
     _, singular, axes = np.linalg.svd(centred, full_matrices=False)
     variances = singular**2 / len(table)
     noise = variances[1:].sum() / max(levels - 1, 1)

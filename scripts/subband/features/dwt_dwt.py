@@ -12,11 +12,11 @@ CITATION = "Lahmiri 2013, Journal of Advances in Information Technology 4(4), do
 
 
 def describe(
-    image: Image, depth: int = 1, delta: str = "deviation", wavelet: str = "db4", binning: str = "range"
+    image: Image, depth: int = 1, delta: str = "deviation", wavelet: str = "db4", binning: str = "range", level: int = 2
 ) -> Vector:
-    """`depth` counts the further levels on HH2. Smoothness is 1 - 1 / (1 + delta^2)."""
+    """`depth` counts the further levels on the HH band of `level`. Smoothness is 1 - 1 / (1 + delta^2)."""
     check_choice("delta", delta, ("deviation", "variance"))
-    detail = diagonal_detail(image, 2, wavelet, depth)
+    detail = diagonal_detail(image, level, wavelet, depth)
     centred = detail.ravel() - detail.mean(dtype=np.float64)
     squares = centred * centred
     spread = squares.mean() if delta == "deviation" else squares.mean() ** 2

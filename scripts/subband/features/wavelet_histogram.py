@@ -14,14 +14,20 @@ CITATION = "Applied Computational Intelligence and Soft Computing 2017, article 
 
 
 def describe(
-    image: Image, levels: int = 5, wavelet: str = "db4", reduce: bool = True, binning: str = "range"
+    image: Image,
+    levels: int = 5,
+    wavelet: str = "db4",
+    reduce: bool = True,
+    binning: str = "range",
+    frequencies: bool = False,
 ) -> Vector:
-    """One value per bin; or, without `reduce`, the frequencies of each level in turn."""
+    """One value per bin, of counts or of `frequencies`; or, without `reduce`, each level's frequencies in turn."""
     counts = approximation_counts(image, levels, wavelet, binning)
+    shares = counts / counts.sum(axis=1, keepdims=True)
     if not reduce:
-        return (counts / counts.sum(axis=1, keepdims=True)).ravel()
+        return shares.ravel()
     # The paper merges pixel counts, so finer levels weigh more. One common divisor removes the image's size.
-    return ppca_scores(counts.T / counts[0].sum())
+    return ppca_scores(shares.T if frequencies else counts.T / counts[0].sum())
 
 
 def names(levels: int = 5, reduce: bool = True, **_: object) -> list[str]:
