@@ -86,7 +86,7 @@ def test_protocols_of_one_task_share_their_draws():
     protocols = (
         Protocol("p", LeaveOneOut(False), 3),
         leak_free(5, 3),
-        Protocol("p", Holdout(0.3), 3, shuffle="same size"),
+        Protocol("p", Holdout(0.3), 3, shuffle=True),
     )
     drawn = [folds_of(cohort, protocol, sizes=sizes).labels >= 0 for protocol in protocols]
     assert all((each == drawn[0]).all() for each in drawn)
@@ -101,26 +101,30 @@ def test_an_image_with_two_findings_is_drawn_once():
 
 
 @given(images)
-def test_a_shuffle_exchanges_whole_label_vectors(pairs):
+def test_a_shuffle_gives_each_patient_the_labels_of_one_patient(pairs):
     labels, groups = map(np.array, zip(*pairs, strict=True))
     shuffled = shuffle_labels(labels, groups, np.random.default_rng(0))
-    before, after = (sorted(tuple(each[groups == group]) for group in set(groups)) for each in (labels, shuffled))
-    assert before == after
+    for group in set(groups):
+        taken = shuffled[groups == group]
+        assert any((taken == np.resize(labels[groups == giver], len(taken))).all() for giver in set(groups))
 
 
-def test_only_a_shuffle_across_sizes_moves_patients_who_have_no_equal():
-    groups = np.repeat(range(8), range(1, 9))
-    labels, rng = groups % 2, np.random.default_rng(0)
-    assert (shuffle_labels(labels, groups, rng) == labels).all()
-    kept = [np.mean(shuffle_labels(labels, groups, rng, any_size=True) == labels) for _ in range(200)]
-    assert np.mean(kept) == pytest.approx(0.5, abs=0.05)
+def test_a_shuffle_moves_patients_who_have_no_equal_in_size():
+    groups = np.repeat(range(10), range(1, 11))
+    shuffled = folds_of(cohort_of(groups % 2, groups), Protocol("p", Holdout(0.3), 200, shuffle=True)).labels
+    assert np.mean(shuffled == groups % 2) == pytest.approx(0.5, abs=0.05)
+
+
+def test_too_few_patients_get_no_shuffle():
+    groups = np.repeat(range(20), 10)
+    assert not folds_of(cohort_of((groups < 4) * 1, groups), Protocol("p", Holdout(0.3), 3, shuffle=True))
 
 
 def test_saved_folds_come_back_and_every_fold_falls_to_one_block(tmp_path):
     cohort = cohort_of([0, 1] * 10, [0, 1, *range(2, 11), *range(2, 11)])
     protocols = (
         leak_free(3, 2),
-        Protocol("p", LeaveOneOut(False), 2, shuffle="same size"),
+        Protocol("p", LeaveOneOut(False), 2, shuffle=True),
         Protocol("p", Holdout(0.3), 2, selection=4),
         Protocol("p", Holdout(0.5, (3, 3), "all"), 2),
     )

@@ -29,7 +29,7 @@ def test_selection_inside_the_fold_finds_nothing_in_noise():
     assert score(NOISE, cohort_of(LABELS), leak_free(5, 3), SELECTING) < 0.62
 
 
-@pytest.mark.parametrize("shuffle", ["", "same size"])
+@pytest.mark.parametrize("shuffle", [False, True])
 def test_selection_before_the_split_finds_a_signal_in_noise(shuffle):
     assert score(NOISE, cohort_of(LABELS), Protocol("p", Holdout(0.3), 10, 50, shuffle), SELECTING) > 0.85
 

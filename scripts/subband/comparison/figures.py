@@ -7,6 +7,7 @@ import numpy as np
 from subband.comparison.scoring import MEAN, SHUFFLED, ScoreRow, by_entry
 from subband.papers.declaration import OWN
 from subband.report.drawing import BLUE, GREY, ORANGE, Figure, new_figure
+from subband.report.pages import number
 
 
 def heat_map(rows: Sequence[ScoreRow]) -> Figure:
@@ -23,7 +24,7 @@ def heat_map(rows: Sequence[ScoreRow]) -> Figure:
     shading = axes.imshow(above, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for (row, column), score in np.ndenumerate(value):
         colour = "white" if above[row, column] > 0.55 else "black"
-        axes.text(column, row, f"{score:.2f}", ha="center", va="center", color=colour, size=8)
+        axes.text(column, row, number(score), ha="center", va="center", color=colour, size=8)
     headings = [
         "\n".join(title.removesuffix(OWN).replace(",", "").split())
         + ("" if row.role == MEAN else f"\n({row.role})")
@@ -50,12 +51,12 @@ def speed_chart(rows: Sequence[ScoreRow]) -> Figure:
     )
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
-    for number, (name, row) in enumerate(best.items(), 1):
+    for place, (name, row) in enumerate(best.items(), 1):
         colour = BLUE if name == "texture" else ORANGE if "embedding" in name else GREY
         point = (row.ms_per_image, row.value)
         axes.vlines(point[0], row.low, row.high, color=colour, linewidth=0.8)
-        axes.plot(*point, "o", color=colour, markersize=12, label=f"{number}  {name}")
-        axes.text(*point, str(number), color="white", size=7, weight="bold", ha="center", va="center")
+        axes.plot(*point, "o", color=colour, markersize=12, label=f"{place}  {name}")
+        axes.text(*point, str(place), color="white", size=7, weight="bold", ha="center", va="center")
     axes.axhline(row.chance, color=GREY, linestyle=":", label="chance")
     figure.legend(loc="outside right center", markerscale=0.5)
     return figure

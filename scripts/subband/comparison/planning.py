@@ -97,7 +97,7 @@ class Comparison:
                 pipelines.append(replace(pipelines[-1], classifier=classifier, scaled=scaled))
         design = Design(task, leak_free(settings.folds, settings.repeats))
         entries = {(each.method, each.classifier.name): Experiment(design, each) for each in (*pipelines, MAJORITY)}
-        shuffled = Design(task, replace(leak_free(settings.folds, settings.shuffles), shuffle="any size"))
+        shuffled = Design(task, replace(leak_free(settings.folds, settings.shuffles), shuffle=True))
         return CohortExperiments(compared, entries, Experiment(shuffled, pipelines[0]))
 
 

@@ -58,7 +58,11 @@ def _row(
     experiments = [each.shuffled if entry == SHUFFLED else each.entries[entry] for each in among]
     values = np.mean([results.values(each, HEADLINE) for each in experiments], axis=0)
     ours = np.mean([results.values(each.entries[OURS], HEADLINE) for each in among], axis=0)
-    tested = [results.cohorts[e.design.task.cohort].groups[np.unique(results.predictions[e].row)] for e in experiments]
+    tested = [
+        results.cohorts[each.design.task.cohort].groups[np.unique(results.predictions[each].row)]
+        for each in experiments
+        if results.ran(each)  # too few patients have no shuffled control
+    ]
     return ScoreRow(
         title,
         role,
@@ -90,4 +94,4 @@ def by_entry(rows: Sequence[ScoreRow]) -> dict[str, dict[str, ScoreRow]]:
     grid: dict[str, dict[str, ScoreRow]] = {}
     for row in rows:
         grid.setdefault(entry_name(row), {})[row.cohort] = row
-    return dict(sorted(grid.items(), key=lambda item: -item[1][MEAN].value if MEAN in item[1] else 0))
+    return dict(sorted(grid.items(), key=lambda item: -np.nan_to_num(item[1][MEAN].value) if MEAN in item[1] else 0))

@@ -1,6 +1,7 @@
 """The comparison's part of the report."""
 
 from collections.abc import Mapping, Sequence
+from math import isfinite
 
 import pandas as pd
 
@@ -41,9 +42,10 @@ def findings(rows: Sequence[ScoreRow]) -> list[str]:
     name, cells = next((name, cells) for name, cells in grid.items() if cells[MEAN].features in PAPERS_CLASSIFIERS)
     own = sum(title.endswith(OWN) and row.role != UNSCORED for title, row in grid["texture"].items())
     of_which = f" ({own} of them own cohorts)" if own else ""
+    control = f", and shuffled labels give {number(shuffled.value)}" if isfinite(shuffled.value) else ""
     sentences = [
         f"Over {ours.n_cohorts:.0f} cohorts{of_which}, leak-free, texture has a mean balanced accuracy of "
-        f"{score(ours)}; chance is {number(ours.chance)}, and shuffled labels give {number(shuffled.value)}.",
+        f"{score(ours)}; chance is {number(ours.chance)}{control}.",
         f"It was designed on some of them, and frozen before it met the {UNTOUCHED} ones.",
         f"The best method from the papers is {name}, with {_against(cells)}.",
     ]
@@ -60,10 +62,7 @@ def findings(rows: Sequence[ScoreRow]) -> list[str]:
 def wide_table(rows: Sequence[ScoreRow]) -> pd.DataFrame:
     """One row per method and one column per cohort, for a manuscript."""
     table = {
-        name: {
-            title if row.role == MEAN else f"{title}, {row.role}": f"{row.value:.2f} ({row.low:.2f} to {row.high:.2f})"
-            for title, row in cells.items()
-        }
+        name: {title if row.role == MEAN else f"{title}, {row.role}": score(row) for title, row in cells.items()}
         for name, cells in by_entry(rows).items()
     }
     return pd.DataFrame.from_dict(table, orient="index").reset_index(names="method")

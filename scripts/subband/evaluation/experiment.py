@@ -66,8 +66,7 @@ class Protocol:
     repeats: int
     # The rows that the reduction is fitted on; a number means that many of each class. Only "train" is sound.
     selection: Literal["train", "all"] | int = "train"
-    # Which patients may exchange labels; see `shuffle_labels`.
-    shuffle: Literal["", "same size", "any size"] = ""
+    shuffle: bool = False  # patients exchange their labels; see `shuffle_labels`
 
     def __post_init__(self) -> None:
         if self.name == LEAK_FREE and not (self.selection == "train" and self.splitter.by_patient):

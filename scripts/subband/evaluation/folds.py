@@ -17,6 +17,7 @@ from subband.sample import Sample
 
 # Separate streams, so that protocols of one task share their draws whatever else they do.
 DRAW, SHUFFLE, SPLIT, SELECT = range(4)
+FEWEST_TO_SHUFFLE = 5
 COLUMNS = ("cohort", "task", "protocol", "repeat", "row", "class", "tested_in", "trains", "selects")
 
 
@@ -61,7 +62,9 @@ def make_folds(design: Design, cohort: Cohort, seed: int) -> Folds:
         drawn = _draw(task, samples, rng[DRAW])
         classes = task.classes_at(cohort, rows[drawn])
         if protocol.shuffle:
-            classes = shuffle_labels(classes, groups[drawn], rng[SHUFFLE], protocol.shuffle == "any size")
+            if not can_shuffle(classes, groups[drawn]):
+                continue
+            classes = shuffle_labels(classes, groups[drawn], rng[SHUFFLE])
         labels[repeat, drawn] = classes
         selected = None if protocol.selection == "train" else _selection(protocol.selection, classes, rng[SELECT])
         for train, test in protocol.splitter.split(classes, groups[drawn], rng[SPLIT]):
@@ -75,20 +78,22 @@ def make_folds(design: Design, cohort: Cohort, seed: int) -> Folds:
     return Folds(labels, np.array(repeats, int), *stacked.swapaxes(0, 1))
 
 
-def shuffle_labels(labels: Array, groups: Array, rng: Generator, any_size: bool = False) -> Array:
-    """Exchange whole label vectors between patients with the same number of images.
+def can_shuffle(labels: Array, groups: Array) -> bool:
+    """With few patients outside the largest class, many shuffles would give back the truth."""
+    patients = np.bincount(np.unique([labels, groups], axis=1)[0])
+    return bool(patients.sum() - patients.max() >= FEWEST_TO_SHUFFLE)
 
-    That keeps a paper's class sizes, but a patient with no equal keeps the true labels. With `any_size`,
-    all patients exchange, and a vector is cut or repeated to fit: nothing of the truth is left.
+
+def shuffle_labels(labels: Array, groups: Array, rng: Generator) -> Array:
+    """Exchange whole label vectors between all patients. A vector is cut or repeated to fit.
+
+    Exchanging only between patients of one size would keep the class sizes, but also the truth of any with no equal.
     """
     by_group = np.argsort(groups, kind="stable")
     patients = np.split(by_group, np.unique(groups[by_group], return_index=True)[1][1:])
-    pools = np.array([0 if any_size else len(rows) for rows in patients])
     shuffled = labels.copy()
-    for pool in np.unique(pools):
-        members = np.flatnonzero(pools == pool)
-        for taker, giver in zip(members, rng.permutation(members), strict=True):
-            shuffled[patients[taker]] = np.resize(labels[patients[giver]], len(patients[taker]))
+    for taker, giver in zip(patients, rng.permutation(len(patients)), strict=True):
+        shuffled[taker] = np.resize(labels[patients[giver]], len(taker))
     return shuffled
 
 

@@ -101,7 +101,7 @@ class Planner:
         sound = leak_free(settings.folds, published.repeats if task.sizes else settings.repeats)
         if splitter.by_patient and selection == "train":
             sound = replace(published, name=LEAK_FREE)
-        shuffled = replace(published, repeats=settings.shuffles, shuffle="same size")
+        shuffled = replace(published, repeats=settings.shuffles, shuffle=True)
         return Trial(*(Experiment(Design(task, each), pipeline) for each in (published, sound, shuffled)))
 
 
