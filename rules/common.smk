@@ -164,8 +164,21 @@ def asked_sections(wildcards):
 
 def covered_sections(wildcards):
     """Also those that an earlier run made with the same settings, so that `demo` does not undo `all`."""
-    asked, files = asked_sections(wildcards), expand("work/{analysis}/report_section.json", analysis=ANALYSES)
-    return [file for file in files if file in asked or has_our_settings(Path(file))]
+    asked, files = asked_sections(wildcards), {
+        f"work/{name}/report_section.json": each for name, each in ANALYSES.items()
+    }
+    return {file: depends_on(each) for file, each in files.items() if file in asked or has_our_settings(Path(file))}
+
+
+def depends_on(analysis):
+    """A digest of all that shapes a section but its public data, and the folders of that."""
+    wanted = [name for name in analysis.datasets if name not in config["skip"]]
+    try:
+        images = "" if analysis.datasets or analysis.study.synthetic else listing_digest(listing(analysis.study))
+    except InputError as error:
+        images = str(error)
+    code = code_digest(*sorted(PACKAGE.rglob("*.py")), *TEMPLATES, *sorted(TABLES.rglob("*.csv")))
+    return digest(analysis, code, images), [dataset_folder(name) for name in wanted]
 
 
 def has_our_settings(section):

@@ -7,6 +7,7 @@ rule overview:
     output:
         report=report("results/report.html", category="Report", labels={"result": "report"}),
         images="results/images.html",
+        checked=update("work/report_checked.json"),
     log:
         "logs/report.log",
     localrule: True

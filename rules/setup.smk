@@ -13,10 +13,11 @@ from subband.cohorts.listing import list_samples, listing_digest
 from subband.comparison.planning import Comparison, compared_methods, why_left_out
 from subband.datasets import phantoms
 from subband.datasets.registry import DATASETS, dataset
+from subband.errors import InputError
 from subband.features.cache import code_of
 from subband.features.names import METHODS
 from subband.features.registry import configured, find
-from subband.files import RESOURCES, STUDY_FILES, TEST_LOOKS
+from subband.files import PACKAGE, RESOURCES, STUDY_FILES, TEST_LOOKS, digest
 from subband.papers import planning
 from subband.validation.cases import CASES
 from subband.workflow import fetching, sizing

@@ -121,7 +121,10 @@ def mias():
 
 @cache
 def ddsm():
-    """12 normal and 12 cancer thumbnails, the latter with an outline of red, black and red."""
+    """12 normal and 12 cancer thumbnails, the latter with an outline of red, black and red.
+
+    As in the real ones, the palettes of the normal images are out of order.
+    """
     files, table = {}, ["case,view,class,volume,sha256"]
     for number in range(1001, 1025):
         case, label = f"A_{number}_1", "normal" if number > 1012 else "cancer"
@@ -130,8 +133,9 @@ def ddsm():
         if label == "cancer":
             for radius, index in ((9, 255), (10, 0), (11, 255)):
                 cv2.circle(pixels, (56 if number % 2 else 30, 80 + number % 20), radius, index)
-        picture, buffer = PIL.Image.fromarray(pixels), io.BytesIO()
-        picture.putpalette([*np.repeat(range(255), 3), 255, 0, 0])
+        order = np.arange(256) if label == "cancer" else np.random.default_rng(number).permutation(256)
+        picture, buffer = PIL.Image.fromarray(np.argsort(order).astype(np.uint8)[pixels]), io.BytesIO()
+        picture.putpalette(np.reshape([*np.repeat(range(255), 3), 255, 0, 0], (256, 3))[order].ravel().tolist())
         picture.save(buffer, "GIF")
         path = f"thumbnails/{label}s/{label}_07/case{number}/{case}.{view}.LJPEG.1_highpass.gif"
         files[path] = buffer.getvalue()

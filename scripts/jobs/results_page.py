@@ -2,7 +2,8 @@ import shutil
 
 from subband.comparison.scoring import ScoreRow
 from subband.files import read_json
-from subband.papers.section import PaperSection, headline_chart
+from subband.papers.chart import headline_chart
+from subband.papers.section import PaperSection
 from subband.report.drawing import save_figure
 from subband.report.tables import read_rows
 from subband.workflow.job import current_job

@@ -1,10 +1,12 @@
 """Each official route, from a loopback mirror or by hand, on generated files."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -182,6 +184,22 @@ def test_sunnybrook_in_the_cardiac_atlas_layout(mirror, tmp_path, packed):
     for name, content in ({"SCD_IMAGES_01.zip": fake_sources.pack(".zip", members)} if packed else members).items():
         fake_sources.write(tmp_path / "atlas/sunnybrook" / name, content)
     assert meaning(load("sunnybrook", tmp_path / "atlas", True, tables=mirror.tables)[0]) == expected
+
+
+def test_only_a_sheet_of_the_cohorts_own_frames_is_a_copy(mirror):
+    copies = [replace(s, path=f"{s.patient}_{Path(s.path).stem}.png") for s in mirror.load("sunnybrook")["sunnybrook"]]
+    sheets = [
+        copies,
+        copies[1:],
+        [replace(copies[0], label="N"), *copies[1:]],
+        [replace(copies[0], path="0001.png"), *copies[1:]],
+    ]
+    assert [dataset("sunnybrook").is_copy(each, mirror.tables / "cohorts") for each in sheets] == [True] + [False] * 3
+
+
+def test_the_config_may_skip_any_data_set():
+    schema = json.loads((RESOURCES / "config.schema.json").read_text())
+    assert tuple(schema["properties"]["skip"]["items"]["enum"]) == DATASETS
 
 
 @pytest.mark.parametrize("name", DATASETS)

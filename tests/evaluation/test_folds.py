@@ -106,13 +106,17 @@ def test_a_shuffle_gives_each_patient_the_labels_of_one_patient(pairs):
     shuffled = shuffle_labels(labels, groups, np.random.default_rng(0))
     for group in set(groups):
         taken = shuffled[groups == group]
-        assert any((taken == np.resize(labels[groups == giver], len(taken))).all() for giver in set(groups))
+        assert any(set(taken) <= set(labels[groups == giver]) for giver in set(groups))
 
 
-def test_a_shuffle_moves_patients_who_have_no_equal_in_size():
-    groups = np.repeat(range(10), range(1, 11))
-    shuffled = folds_of(cohort_of(groups % 2, groups), Protocol("p", Holdout(0.3), 200, shuffle=True)).labels
-    assert np.mean(shuffled == groups % 2) == pytest.approx(0.5, abs=0.05)
+@pytest.mark.parametrize(
+    ("groups", "labels"),
+    [(np.repeat(range(10), range(1, 11)), np.repeat([0, 1] * 5, range(1, 11))), (np.repeat(range(10), 2), [0, 1] * 10)],
+    ids=["no two patients of one size", "every patient has both labels"],
+)
+def test_a_shuffle_keeps_no_more_labels_than_chance_would(groups, labels):
+    shuffled = folds_of(cohort_of(labels, groups), Protocol("p", Holdout(0.3), 200, shuffle=True)).labels
+    assert np.mean(shuffled == labels) == pytest.approx(0.5, abs=0.05)
 
 
 def test_too_few_patients_get_no_shuffle():

@@ -10,7 +10,7 @@ from subband.papers.planning import PAPERS
 
 pytestmark = pytest.mark.xdist_group("papers")
 NUMBERS = {
-    "dwt_gabor": (5, (1, 2, 3, 7, 8)),
+    "dwt_gabor": (5, (1, 2, 3, 7, 8, "_palette")),
     "dwt_dwt": (1, range(3, 9)),
     "dwt_swt": (4, range(3, 8)),
     "wavelet_histogram": (5, range(3, 7)),
@@ -25,6 +25,7 @@ def built(tmp_path_factory):
     config |= {"draws": 1, "shuffles": 2, "repeats": 1, "folds": 3, "folds_per_job": 5000, "images_per_job": 5000}
     snakemake(root, *PAPERS, "comparison", **config)
     assert "Nothing to be done" in snakemake(root, *PAPERS, "comparison", **config)
+    snakemake(root, "dwt_dwt", **config)
     return root / "results"
 
 
@@ -45,9 +46,14 @@ def test_every_claim_is_measured_under_every_protocol(built, name):
     for claim in claims:
         assert claim["verdict"] not in ("not run", "own cohort")
         assert float(claim["reproduced_low"]) <= float(claim["reproduced"]) <= float(claim["reproduced_high"])
-        if "seconds" not in claim["metric"] and claim["verdict"] != "control":
+        assert (claim["matched"] == "not testable") == (
+            claim["verdict"] in ("control", "interpreted", "another machine")
+        )
+        assert bool(claim["reading"]) == (claim["matched"] in ("yes", "under another reading"))
+        assert claim["survives"]
+        if "seconds" not in claim["metric"]:
             assert -1 <= float(claim["leak_free"]) <= 1
-            assert -1 <= float(claim["shuffled"]) <= 1
+            assert bool(claim["shuffled"]) == (claim["dataset"] != "aanlib")  # it has three normal patients
     assert len(rows(built / "papers" / name / "readings.csv")) > 2 * sum(
         claim["headline"] == "True" for claim in claims
     )
@@ -57,6 +63,22 @@ def test_the_dct_papers_leak_shows_on_films_that_hold_no_signal(built):
     (claim,) = rows(built / "papers/dct_dpa/claims.csv", claim="Table 1: SVM accuracy")
     assert min(float(claim["reproduced"]), float(claim["shuffled"])) > 0.9
     assert claim["verdict"] == "inflated by leakage"
+
+
+def test_a_protocol_that_fits_nothing_on_test_images_is_not_called_leaky(built):
+    assert "leakage" not in {claim["survives"] for claim in rows(built / "papers/dwt_swt/claims.csv")}
+
+
+def test_palettes_that_tell_the_class_are_an_artefact(built):
+    (claim,) = rows(built / "papers/dwt_gabor/claims.csv", claim="Table 1: mammograms, DWT level 1, accuracy")
+    assert (claim["matched"], claim["survives"]) == ("under another reading", "artefact")
+    assert re.fullmatch(r"palette indices.*\(found afterwards\)", claim["reading"])
+
+
+def test_one_paper_after_the_rest_leaves_them_checked(built):
+    report = (built / "report.html").read_text()
+    assert report.count("reports a") == len(PAPERS)
+    assert "From an earlier run" not in report
 
 
 def test_tables_mark_what_they_quote(built):

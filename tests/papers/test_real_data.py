@@ -10,7 +10,8 @@ def test_the_dct_paper_scores_as_well_on_shuffled_labels_and_chance_leak_free(re
         assert float(claim["reproduced"]) > 0.87
         assert float(claim["shuffled"]) == pytest.approx(float(claim["reproduced"]), abs=0.06)
         assert 0.4 < float(claim["leak_free"]) < 0.6
-        assert claim["verdict"] == "inflated by leakage"
+        assert claim["matched"] != "no"
+        assert (claim["survives"], claim["verdict"]) == ("leakage", "inflated by leakage")
 
 
 def test_an_own_cohort_runs_on_its_own_classes_and_gets_no_verdict(real_data, tmp_path):

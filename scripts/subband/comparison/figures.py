@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from subband.comparison.scoring import MEAN, SHUFFLED, ScoreRow, by_entry
-from subband.papers.declaration import OWN
+from subband.papers.declaration import COPY, OWN
 from subband.report.drawing import BLUE, GREY, ORANGE, Figure, new_figure
 from subband.report.pages import number
 
@@ -26,9 +26,10 @@ def heat_map(rows: Sequence[ScoreRow]) -> Figure:
         colour = "white" if above[row, column] > 0.55 else "black"
         axes.text(column, row, number(score), ha="center", va="center", color=colour, size=8)
     headings = [
-        "\n".join(title.removesuffix(OWN).replace(",", "").split())
+        "\n".join(title.removesuffix(OWN).removesuffix(COPY).replace(",", "").split())
         + ("" if row.role == MEAN else f"\n({row.role})")
         + "\nown cohort" * title.endswith(OWN)
+        + "\ncopy" * title.endswith(COPY)
         for title, row in columns.items()
     ]
     axes.set_xticks(range(len(columns)), headings, size=7.5)

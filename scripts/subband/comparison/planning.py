@@ -8,7 +8,7 @@ from subband.cohorts.cohort import Cohort
 from subband.datasets.registry import DATASETS
 from subband.evaluation.experiment import MAJORITY, Design, Experiment, Plan, Task, leak_free
 from subband.features.registry import configured, find
-from subband.papers.declaration import OWN, Planner, preparation
+from subband.papers.declaration import Planner, preparation
 from subband.settings import Settings
 from subband.step import Step, step
 from subband.studies.study import pipeline_of
@@ -74,7 +74,7 @@ class Comparison:
             task = planner.task(compared.title, compared.cohort, compared.labels or planner.labels(compared.cohort))
             patients = cohorts[compared.cohort].groups_by_label if compared.cohort in cohorts else {}
             if len(task.classes) > 1 and all(patients.get(label, 0) > 1 for label in task.class_of):
-                named = replace(compared, title=compared.title + OWN * planner.is_own(compared.cohort))
+                named = replace(compared, title=compared.title + planner.mark(compared.cohort))
                 held.setdefault(cohorts[compared.cohort].checksum, self._experiments(named, task))
         return list(held.values())
 

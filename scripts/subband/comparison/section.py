@@ -20,15 +20,16 @@ def comparison_section(
     left_out: Mapping[str, str],
 ) -> Section:
     """`left_out` says of each optional method that took no part why not."""
+    used = analysis.plan(provenance.cohorts).cohorts
     finding, body, gallery = render_parts(
         "comparison.html",
         grid=by_entry(rows),
         sentences=findings(rows),
         figures=figures,
-        caveats=provenance.caveats(),
+        caveats=provenance.caveats(used),
         left_out=left_out,
     )
-    about_data = (provenance.counts(analysis.plan(provenance.cohorts).cohorts), provenance.missing, provenance.sheets())
+    about_data = (provenance.counts(used), provenance.missing, provenance.sheets())
     return Section(
         analysis.name, "Every method on every data set", finding, body, gallery, analysis.settings, *about_data
     )
@@ -41,7 +42,7 @@ def findings(rows: Sequence[ScoreRow]) -> list[str]:
     ours, shuffled = grid["texture"][MEAN], grid[SHUFFLED[0]][MEAN]
     name, cells = next((name, cells) for name, cells in grid.items() if cells[MEAN].features in PAPERS_CLASSIFIERS)
     own = sum(title.endswith(OWN) and row.role != UNSCORED for title, row in grid["texture"].items())
-    of_which = f" ({own} of them own cohorts)" if own else ""
+    of_which = f" ({own} of them {'an own cohort' if own == 1 else 'own cohorts'})" if own else ""
     control = f", and shuffled labels give {number(shuffled.value)}" if isfinite(shuffled.value) else ""
     sentences = [
         f"Over {ours.n_cohorts:.0f} cohorts{of_which}, leak-free, texture has a mean balanced accuracy of "

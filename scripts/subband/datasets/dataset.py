@@ -28,6 +28,8 @@ class Dataset:
     complete: Callable[[list[Sample]], list[Sample]] = list
     # Measures the preparation on the built-in cohorts, and says the result in a sentence.
     check: Callable[[dict[str, list[Sample]]], str] = lambda cohorts: ""
+    # (a sheet's samples, the folder of cohort tables) -> whether they are the built-in cohort's images, converted
+    is_copy: Callable[[list[Sample], Path], bool] = lambda samples, tables: False
 
     @property
     def citation(self) -> str:

@@ -113,8 +113,7 @@ def count_surviving_lesions(cohorts: dict[str, list[Sample]]) -> str:
 DATASET = Dataset(
     name="mias",
     title="mini-MIAS mammograms",
-    caveat="Normal regions are cut at the film's centre and lesions where they lie, "
-    "so position alone may tell them apart.",
+    caveat="",
     by_hand="Get all-mias.tar.gz from http://peipa.essex.ac.uk/pix/mias/ and put it into the folder.",
     cohorts={
         "mias": Preparation(cleanup="subband.datasets.mammogram:breast_profile", resize=(1024, 1024)),

@@ -34,12 +34,27 @@ def identify(path: PurePosixPath) -> str:
     return path.name
 
 
-def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
-    subjects = {
-        identify(PurePosixPath(row["patient"], f"IM-0001-{instance.zfill(4)}.dcm")): row
+def _frames(tables: Path) -> dict[str, dict[str, str]]:
+    """Each frame of the cohort, with its subject's row."""
+    return {
+        _name(row["patient"], instance): row
         for row in read_records(tables / "sunnybrook.csv", "patient", "class", "instances")
         for instance in row["instances"].split()
     }
+
+
+def _name(subject: str, instance: str) -> str:
+    return identify(PurePosixPath(subject, f"IM-0001-{instance.zfill(4)}.dcm"))
+
+
+def is_copy(samples: list[Sample], tables: Path) -> bool:
+    """The same subjects, classes and frames. A converted file's name ends in its frame's number."""
+    listed = [(_name(each.patient, Path(each.path).stem[-4:]), each.label) for each in samples]
+    return sorted(listed) == sorted((name, row["class"]) for name, row in _frames(tables).items())
+
+
+def read(folder: Folder, tables: Path) -> dict[str, list[Sample]]:
+    subjects = _frames(tables)
     paths = folder.unpacked([File(name) for name in subjects], *ATLAS_ARCHIVES, *ARCHIVES)
     return {
         "sunnybrook": [Sample(name, str(paths[name]), row["class"], row["patient"]) for name, row in subjects.items()]
@@ -58,4 +73,5 @@ DATASET = Dataset(
     images=180,
     read=read,
     identify=identify,
+    is_copy=is_copy,
 )

@@ -85,7 +85,7 @@ def can_shuffle(labels: Array, groups: Array) -> bool:
 
 
 def shuffle_labels(labels: Array, groups: Array, rng: Generator) -> Array:
-    """Exchange whole label vectors between all patients. A vector is cut or repeated to fit.
+    """Exchange whole label vectors between all patients. A vector is reordered, and cut or repeated to fit.
 
     Exchanging only between patients of one size would keep the class sizes, but also the truth of any with no equal.
     """
@@ -93,7 +93,7 @@ def shuffle_labels(labels: Array, groups: Array, rng: Generator) -> Array:
     patients = np.split(by_group, np.unique(groups[by_group], return_index=True)[1][1:])
     shuffled = labels.copy()
     for taker, giver in zip(patients, rng.permutation(len(patients)), strict=True):
-        shuffled[taker] = np.resize(labels[patients[giver]], len(taker))
+        shuffled[taker] = np.resize(rng.permutation(labels[patients[giver]]), len(taker))
     return shuffled
 
 

@@ -33,6 +33,7 @@ TABLE_2 = {
     (1024, 80): (96.5, 88.5, 93.2, 83.5),
     (1024, 100): (97.3, 91.7, 94.1, 85.6),
 }
+ON_ALL = "selection on all images"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Reading:
     selection: Literal["train", "all"] | int = 50
     svm: str = "svm_linear"
     neighbours: int = 5
+    scaled: tuple[str, ...] = ("ANN", "SVM")
     gain: float = 1
 
 
@@ -56,7 +58,7 @@ def trial(
         (ImageFeatures(step("dct_dpa", corner=corner), preparation("mias", gain=reading.gain)),),
         classifier,
         step("discriminant_power", count=count),
-        scaled=name in ("ANN", "SVM"),
+        scaled=name in reading.scaled,
     )
     task = planner.task("benign against malignant", "mias", ("benign", "malignant"))
     return planner.trial(task, pipeline, Holdout(0.3, test_from=test_from), runs=10, selection=reading.selection)
@@ -65,7 +67,10 @@ def trial(
 def grid_1(planner: Planner, reading: Reading) -> Grid:
     def cell(name: str, metric: str, percent: float) -> Claim:
         trials = [trial(planner, reading, name)]
-        return Claim(f"Table 1: {name} {metric}", metric, trials, percent / 100, headline=metric == "accuracy")
+        lead = "benign against malignant" * ((name, metric) == ("ANN", "accuracy"))
+        return Claim(
+            f"Table 1: {name} {metric}", metric, trials, percent / 100, headline=metric == "accuracy", lead=lead
+        )
 
     return [
         (
@@ -114,12 +119,14 @@ PAPER = Paper(
     datasets=("mias",),
     reading=Reading(),
     alternatives={
-        "selection on all images": {"selection": "all"},
+        ON_ALL: {"selection": "all"},
         "selection on training images only": {"selection": "train"},
         "RBF kernel": {"svm": "svm"},
         "k = 1": {"neighbours": 1},
         "k = 3": {"neighbours": 3},
+        "kNN on standardised features": {"scaled": ("ANN", "SVM", "KNN")},
         "intensities 0..255": {"gain": 255},
     },
     claims=claims,
+    throughout=(ON_ALL,),
 )

@@ -23,7 +23,11 @@ from subband.images.preparation import Preparation
 from subband.settings import Settings
 
 AS_PUBLISHED = "as_published"
-OWN = " (own cohort)"
+OWN, COPY = " (own cohort)", " (copy)"
+# Such a reading shows what is enough to get a number, and not what the authors did.
+AFTERWARDS = " (found afterwards)"
+# The mean of the accuracy so far, taken after each tested image, class by class.
+RUNNING = "running accuracy"
 # The three numbers that stand beside each published one, named as the fields of a trial.
 COLUMNS = ("reproduced", "leak_free", "shuffled")
 
@@ -58,6 +62,7 @@ class Claim:
     against: Sequence[Trial] = ()
     ordering: bool = False  # the paper says only that the difference is above zero
     headline: bool = False  # rerun under every alternative reading
+    lead: str = ""  # a headline's name in the chart, if it is one of the few there
     interpreted: bool = False
     control: bool = False  # our own check on the paper, which has nothing to agree with
     note: str = ""
@@ -65,6 +70,11 @@ class Claim:
 
 # A results table, as rows of (the row's headings, its cells by column).
 Grid = list[tuple[dict[str, Any], dict[str, Claim]]]
+
+
+def is_copy(cohort: Cohort) -> bool:
+    """A sheet lists the built-in cohort's own images, in another format."""
+    return "yes" in set(cohort.table.get("copy", ()))
 
 
 @dataclass(frozen=True)
@@ -79,6 +89,12 @@ class Planner:
 
     def is_own(self, cohort: str) -> bool:
         return cohort in self.cohorts and self.cohorts[cohort].is_own
+
+    def is_copy(self, cohort: str) -> bool:
+        return cohort in self.cohorts and is_copy(self.cohorts[cohort])
+
+    def mark(self, cohort: str) -> str:
+        return OWN * self.is_own(cohort) + COPY * self.is_copy(cohort)
 
     def task(self, name: str, cohort: str, labels: Sequence[str]) -> Task:
         """Tell apart those of the paper's classes that are there. An own cohort that lacks some has its own."""
@@ -127,5 +143,7 @@ class Paper:
     citation: str
     datasets: tuple[str, ...]
     reading: Any  # the default value of each point that the text leaves open
-    alternatives: Mapping[str, Mapping[str, Any]]  # by name, one change to `reading` each
+    alternatives: Mapping[str, Mapping[str, Any]]  # by name, the changes to `reading`
     claims: Callable[[Planner, Any], list[Claim]]  # all that is measured, with or without a published value
+    throughout: tuple[str, ...] = ()  # the alternatives that every claim is run under, and not only the headlines
+    of_files: tuple[str, ...] = ()  # those that measure the file and not the tissue

@@ -1,13 +1,13 @@
 """Lahmiri 2013: a second wavelet transform of the HH band, on the STARE retinas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from subband.evaluation.experiment import Pipeline
 from subband.evaluation.splits import LeaveOneOut
 from subband.features.sources import ImageFeatures
-from subband.papers.declaration import Claim, Grid, Paper, Planner
+from subband.papers.declaration import AFTERWARDS, RUNNING, Claim, Grid, Paper, Planner
 from subband.papers.lahmiri import (
     SHARED_ALTERNATIVES,
     normal_against,
@@ -18,6 +18,7 @@ from subband.step import step
 
 SIZES = {"microaneurysm": 24, "exudate": 26, "drusen": 20}
 NORMALS = 23
+LEADS = {"microaneurysm": "microaneurysms", "exudate": "exudates", "drusen": "drusen"}
 # Table I, as (mean, standard deviation) for HH and for HH*.
 PUBLISHED: dict[str, tuple[tuple[Any, Any], ...]] = {
     "microaneurysm": ((0.7086, 0.0950), (0.8030, 0.1187)),
@@ -28,21 +29,25 @@ PUBLISHED: dict[str, tuple[tuple[Any, Any], ...]] = {
 
 @dataclass(frozen=True)
 class Reading:
+    level: int = 2
     depth: int = 1
     delta: str = "deviation"
     channel: str = "luma"
     gain: float = 1
     binning: str = "range"
+    metric: str = "accuracy"
 
 
 def grid(planner: Planner, reading: Reading) -> Grid:
     def cell(label: str, name: str, depth: int, published: float | None, deviation: float | None) -> Claim:
         task = normal_against(label, planner, "stare", NORMALS, {label: SIZES.get(label, NORMALS)})
-        features = step("dwt_dwt", depth=depth, delta=reading.delta, binning=reading.binning)
+        features = step("dwt_dwt", level=reading.level, depth=depth, delta=reading.delta, binning=reading.binning)
         source = ImageFeatures(features, retina_preparation(reading.channel, reading.gain))
         pipeline = Pipeline((source,), step("svm_poly"))
         trial = planner.trial(task, pipeline, LeaveOneOut(by_patient=False))
-        return Claim(f"Table I: {label}, {name}", "accuracy", [trial], published, deviation, headline=depth > 0)
+        title = f"{'Table I' if published else 'Control'}: {label}, {name}"
+        claim = Claim(title, reading.metric, [trial], published, deviation, control=not published)
+        return replace(claim, headline=True, lead=LEADS[label]) if depth and published else claim
 
     rows: Grid = []
     for label in dict.fromkeys([*SIZES, *own_abnormal_labels(planner, "stare")]):
@@ -56,11 +61,12 @@ def claims(planner: Planner, reading: Reading) -> list[Claim]:
     found = []
     for headings, cells in grid(planner, reading):
         label, plain, twice = headings["normal against"], cells["HH"], cells["HH*"]
-        difference = partial(Claim, metric="accuracy", trials=twice.trials, against=plain.trials)
-        found += [plain, twice, difference(f"{label}: HH* beats HH", ordering=True)]
+        found += [plain, twice]
         if twice.published and plain.published:
+            difference = partial(Claim, metric=reading.metric, trials=twice.trials, against=plain.trials)
             gain = round(twice.published - plain.published, 4)
             found.append(difference(f"{label}: accuracy gained by HH* over HH", published=gain))
+            found.append(difference(f"{label}: HH* beats HH", ordering=True))
     return found
 
 
@@ -70,9 +76,11 @@ PAPER = Paper(
     datasets=("stare",),
     reading=Reading(),
     alternatives={
+        "HH1 in place of HH2": {"level": 1},
         "two further levels": {"depth": 2},
         "the variance is squared": {"delta": "variance"},
         **SHARED_ALTERNATIVES,
+        "running accuracy, normals first" + AFTERWARDS: {"metric": RUNNING},
     },
     claims=claims,
 )

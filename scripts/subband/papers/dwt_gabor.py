@@ -7,7 +7,7 @@ from subband.evaluation.experiment import Pipeline, Task
 from subband.evaluation.splits import KFold, LeaveOneOut
 from subband.features.sources import ImageFeatures
 from subband.images.preparation import Preparation
-from subband.papers.declaration import Claim, Grid, Paper, Planner, Trial, preparation
+from subband.papers.declaration import AFTERWARDS, Claim, Grid, Paper, Planner, Trial, preparation
 from subband.papers.lahmiri import (
     SHARED_ALTERNATIVES,
     normal_against,
@@ -17,6 +17,7 @@ from subband.papers.lahmiri import (
 from subband.step import Step, step
 
 COHORTS = {"mammograms": "ddsm", "retina": "stare", "brain": "aanlib"}
+PLURALS = {"mammograms": "mammograms", "retina": "retinas", "brain": "brains"}
 NORMALS = {"mammograms": 50, "retina": 23, "brain": 7}
 ABNORMAL = {
     "mammograms": {"cancer": 50},
@@ -52,6 +53,9 @@ ORDERINGS = (
     ("DWT level 1", "DWT level 2"),
 )
 SECONDS = {"mammograms": (0.17, 0.32), "retina": (0.15, 0.35), "brain": (0.19, 0.31)}
+INDICES = "subband.datasets.palette:indices"
+AS_MATLAB, AS_INDICES = "palette indices, histogram of 0..1" + AFTERWARDS, "palette indices" + AFTERWARDS
+INPAINTED = "lesion outlines removed"
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ class Reading:
     tau: float = 4
     frequency: str = "cycles"
     pooled: bool = True
-    outlines: bool = False
+    thumbnails: str = ""  # what is done to a mammogram before the paper's protocol
+    thumbnail_binning: str = ""  # if not that of the other images
     channel: str = "luma"
     gain: float = 1
     binning: str = "range"
@@ -75,21 +80,22 @@ def tasks(planner: Planner, reading: Reading, images: str) -> list[Task]:
 
 
 def preparations(reading: Reading, images: str) -> tuple[Preparation, Preparation]:
-    """For the paper's protocol, and for the leak-free one: there, mammograms lose their film labels too."""
+    """For the paper's protocol, and for the leak-free one: there, mammograms lose their outlines and film labels."""
     if images == "mammograms":
         sound = preparation("ddsm", resize=(171, 364), gain=reading.gain)
-        cleanup = "" if reading.outlines else "subband.datasets.outlines:without_outlines"
-        return replace(sound, cleanup=cleanup), sound
+        return replace(sound, cleanup=reading.thumbnails), sound
     if images == "retina":
         return (retina_preparation(reading.channel, reading.gain),) * 2
     return (preparation("aanlib", resize=(256, 256), gain=reading.gain),) * 2
 
 
 def features(reading: Reading, images: str, method: str) -> Step:
-    bank = {"tau": reading.tau if images == "mammograms" else None, "frequency": reading.frequency}
+    is_thumbnail = images == "mammograms"
+    bank = {"tau": reading.tau if is_thumbnail else None, "frequency": reading.frequency}
+    binning = reading.thumbnail_binning * is_thumbnail or reading.binning
     if method == "Gabor":
-        return step("gabor", binning=reading.binning, **bank)
-    on_band = partial(step, level=int(method[-1]), binning=reading.binning)
+        return step("gabor", binning=binning, **bank)
+    on_band = partial(step, level=int(method[-1]), binning=binning)
     return on_band("dwt_gabor", **bank) if "Gabor" in method else on_band("hh")
 
 
@@ -107,9 +113,8 @@ def grid(planner: Planner, reading: Reading, metric: str) -> Grid:
     def cell(images: str, method: str, percent: float, deviation: float | None) -> Claim:
         name = f"Table {list(PUBLISHED).index(metric) + 1}: {images}, {method}, {metric}"
         headline = (metric, method) == ("accuracy", METHODS[1])
-        return Claim(
-            name, metric, trials(planner, reading, images, method), percent / 100, deviation, headline=headline
-        )
+        these, lead = trials(planner, reading, images, method), PLURALS[images] * headline
+        return Claim(name, metric, these, percent / 100, deviation, headline=headline, lead=lead)
 
     return [
         (
@@ -162,8 +167,12 @@ PAPER = Paper(
         "tau = 8 px": {"tau": 8},
         "f is a wavelength": {"frequency": "wavelength"},
         "each pathology apart": {"pooled": False},
-        "lesion outlines left in": {"outlines": True},
+        INPAINTED: {"thumbnails": "subband.datasets.outlines:without_outlines"},
         **SHARED_ALTERNATIVES,
+        AS_INDICES: {"thumbnails": INDICES},
+        AS_MATLAB: {"thumbnails": INDICES, "thumbnail_binning": "unit"},
     },
     claims=claims,
+    throughout=(AS_MATLAB,),
+    of_files=(AS_INDICES, AS_MATLAB),
 )

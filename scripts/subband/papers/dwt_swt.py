@@ -8,7 +8,7 @@ from itertools import product
 from subband.evaluation.experiment import Pipeline, Task, each_alone
 from subband.evaluation.splits import Holdout
 from subband.features.sources import ImageFeatures
-from subband.papers.declaration import Claim, Grid, Paper, Planner, Trial, preparation
+from subband.papers.declaration import AFTERWARDS, Claim, Grid, Paper, Planner, Trial, preparation
 from subband.step import step
 
 TESTED = {"normal": 98, "benign": 38, "malignant": 26}
@@ -36,10 +36,6 @@ PROSE = (
     ("swt", "braycurtis", "benign", ("bior2.8",), 0.25, 76),
     ("swt", "euclidean", "malignant", ("db16",), 1.0, 65),
     ("swt", "braycurtis", "malignant", ("haar",), 1.0, 65),
-)
-SHIFT = (
-    "Leak-free cores are means of far more images. That alone moves hits from one class to another, "
-    "so a gap in one class's rate need not be a leak."
 )
 
 
@@ -93,17 +89,16 @@ def claims(planner: Planner, reading: Reading) -> list[Claim]:
     ) -> list[Trial]:
         return [trial(planner, reading, task, *each) for each in product(transforms, distances, wavelets, fractions)]
 
-    found = []
+    found: list[Claim] = []
     for transform, distance, label, wavelets, fraction, percent in PROSE:
         setting = f"{transform.upper()}, {DISTANCE_NAMES[distance]}, {'/'.join(wavelets)} at {fraction:.0%}"
         metric = f"recall of {label}" if label else "accuracy"
         these = trials([transform], [distance], wavelets, [fraction])
-        found.append(
-            Claim(f"{setting}: {metric}", metric, these, percent / 100, headline=not label, note=SHIFT if label else "")
-        )
+        lead = "three classes of mammogram" * (not found)
+        found.append(Claim(f"{setting}: {metric}", metric, these, percent / 100, headline=not label, lead=lead))
 
     dwt, swt = trials(["dwt"]), trials(["swt"])
-    beats = partial(Claim, ordering=True, note=f"A mean over the settings of Tables 1 to 4. {SHIFT}")
+    beats = partial(Claim, ordering=True, note="A mean over the settings of Tables 1 to 4.")
     found += [
         beats("DWT beats SWT", "accuracy", dwt, against=swt),
         beats("DWT beats SWT on benign regions", "recall of benign", dwt, against=swt),
@@ -125,7 +120,7 @@ def claims(planner: Planner, reading: Reading) -> list[Claim]:
     if not planner.is_own("mias_positions"):
         position = Task("centre against lesion site", "mias_positions", each_alone("centre", "lesion_site"))
         control = [trial(planner, reading, position, "dwt", "euclidean", "db8", 0.5)]
-        note = "Our control, on normal films alone: the film's centre against a lesion's position. Chance is 0.5."
+        note = "On normal films alone: the film's centre against a lesion's position. Chance is 0.5."
         found.append(Claim("Control: position alone", "accuracy", control, control=True, note=note))
     return found
 
@@ -141,6 +136,7 @@ PAPER = Paper(
         "coefficients kept in place": {"coefficients": "in_place"},
         "test images drawn from all": {"test_from": "all"},
         "intensities 0..255": {"gain": 255},
+        "in place, and tested on all" + AFTERWARDS: {"coefficients": "in_place", "test_from": "all"},
     },
     claims=claims,
 )

@@ -14,6 +14,9 @@ SHARED_ALTERNATIVES: dict[str, dict[str, Any]] = {
     "histogram of 0..1": {"binning": "unit"},
     "bins one grey level wide": {"binning": "level"},
 }
+SVM_NOTE = (
+    "The paper names neither a scaling nor C. We standardise the features on the training images, and take C = 1."
+)
 
 
 def retina_preparation(channel: str, gain: float) -> Preparation:

@@ -50,7 +50,9 @@ class PaperAnalysis:
         timed: list[Extraction] = []
         wanted: list[tuple[Claim, tuple[str, ...]]] = [(each, COLUMNS) for each in paper.claims(planner, paper.reading)]
         for forms in alternative_claims(paper, planner).values():
-            wanted += [(claim, COLUMNS[:2]) for claim in forms.values()]
+            for reading, claim in forms.items():
+                if claim.headline or reading in paper.throughout:
+                    wanted.append((claim, COLUMNS[: 1 if reading in paper.of_files else 2]))
         for claim, columns in wanted:
             for trial in (*claim.trials, *claim.against):
                 experiments += [getattr(trial, column) for column in columns]
@@ -67,11 +69,11 @@ def _without_data(analysis: PaperAnalysis) -> Plan:
 
 
 def alternative_claims(paper: Paper, planner: Planner) -> dict[str, dict[str, Claim]]:
-    """For each headline claim by name, its form under each alternative reading that changes it."""
-    default = {claim.name: claim for claim in paper.claims(planner, paper.reading) if claim.headline}
+    """For each claim by name, its form under each alternative reading that changes it."""
+    default = {claim.name: claim for claim in paper.claims(planner, paper.reading)}
     forms: dict[str, dict[str, Claim]] = {name: {} for name in default}
     for reading, change in paper.alternatives.items():
         for claim in paper.claims(planner, replace(paper.reading, **change)):
-            if claim.headline and claim != default[claim.name]:
+            if claim != default[claim.name]:
                 forms[claim.name][reading] = claim
     return forms

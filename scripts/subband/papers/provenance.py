@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from subband.cohorts.cohort import Cohort
-from subband.datasets.registry import dataset
+from subband.datasets.registry import dataset, dataset_of
+from subband.papers.declaration import is_copy
 from subband.report.pages import CohortCounts, ContactSheet, embedded
 
 OWN_COHORT = "A samples.csv replaced the built-in cohort, so this is the user's own cohort, and no verdict on a paper."
+A_COPY = "A samples.csv lists converted copies of the built-in cohort's own images."
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,12 @@ class Provenance:
             if name not in self.missing
         ]
 
-    def caveats(self) -> list[str]:
-        caveats = []
-        for declared in (dataset(name) for name in self.contact_sheets if name not in self.missing):
-            is_own = any(self.cohorts[name].is_own for name in declared.cohorts if name in self.cohorts)
+    def caveats(self, used: Collection[str]) -> list[str]:
+        """One for each data set behind these cohorts."""
+        caveats = {}
+        for name in used:
+            declared, cohort = dataset(dataset_of(name)), self.cohorts[name]
+            said = [OWN_COHORT] if cohort.is_own else [A_COPY * is_copy(cohort), declared.caveat]
             cited = f"{declared.title}: {declared.citation.rstrip('.')}."
-            caveats.append(" ".join([cited, *[OWN_COHORT] * is_own, declared.caveat, f"Terms: {declared.terms}"]))
-        return caveats
+            caveats[declared.name] = " ".join(filter(None, [cited, *said, f"Terms: {declared.terms}"]))
+        return list(caveats.values())

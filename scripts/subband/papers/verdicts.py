@@ -1,18 +1,16 @@
-"""claims.csv and readings.csv: each published number beside ours, with a verdict fixed in advance."""
+"""claims.csv and readings.csv: each published number beside ours, with its two answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from subband.datasets.registry import dataset_of
-from subband.evaluation.metrics import Estimate, summarise
-from subband.evaluation.picking import FEWEST_PATIENTS
+from subband.datasets.registry import dataset, dataset_of
+from subband.evaluation.metrics import summarise
+from subband.papers import rule
 from subband.papers.declaration import Claim, Trial
 from subband.papers.measurements import Measurements
 from subband.papers.planning import TIMES, alternative_claims
-
-TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,22 @@ class ClaimRow:
     reproduced_sd: float
     headline: bool
     note: str
+    matched: str
+    survives: str
+    reading: str  # under which it is matched
+    under_reading: float  # our number there
+    runs_low: float  # the 95% range of single runs
+    runs_high: float
+    control: bool  # our own check, and no claim of the paper's
+    lead: str
+
+    @property
+    def is_tested(self) -> bool:
+        return self.matched != rule.UNTESTABLE
+
+    @property
+    def is_difference(self) -> bool:
+        return self.metric.startswith("difference")
 
 
 @dataclass(frozen=True)
@@ -58,63 +72,92 @@ class ReadingRow:
     leak_free: float
     leak_free_low: float
     leak_free_high: float
-
-
-def agrees(claim: Claim, ours: Estimate) -> bool:
-    if claim.ordering or claim.published is None:
-        return ours.low > 0
-    return ours.low <= claim.published <= ours.high or abs(ours.value - claim.published) <= TOLERANCE
-
-
-def verdict(
-    claim: Claim,
-    reproduced: Estimate,
-    inflation: Estimate,
-    alternatives: Iterable[Estimate],
-    own_cohort: bool,
-    fewest_patients: int,
-) -> str:
-    """The first that applies."""
-    applies = {
-        "not run": np.isnan(reproduced.value),
-        "own cohort": own_cohort,
-        "control": claim.control,
-        "interpreted": claim.interpreted,
-        "too few patients": fewest_patients < FEWEST_PATIENTS,
-        "inflated by leakage": inflation.low > 0,
-        "reproduced": agrees(claim, reproduced),
-        "depends on reading": any(agrees(claim, estimate) for estimate in alternatives),
-        "not reproduced on this cohort": True,
-    }
-    return next(name for name, holds in applies.items() if holds)
+    runs_low: float
+    runs_high: float
+    matches: bool
 
 
 def judge(measured: Measurements) -> tuple[list[ClaimRow], list[ReadingRow]]:
     paper = measured.analysis.paper
-    forms = alternative_claims(paper, measured.planner)
-    claims, readings = [], []
-    for claim in paper.claims(measured.planner, paper.reading):
-        if claim.published is None and not (claim.ordering or claim.headline or claim.control):
-            continue
-        alternatives = forms.get(claim.name, {})
-        claims.append(_claim_row(claim, list(alternatives.values()), measured))
-        for reading, form in ({"default": claim} | alternatives).items() if claim.headline else ():
-            ours = (*measured.estimate(form, "reproduced"), *measured.estimate(form, "leak_free"))
-            readings.append(ReadingRow(claim.name, reading, _or_nan(claim.published), *ours))
-    return claims, readings
+    alternatives = alternative_claims(paper, measured.planner)
+    claims = [
+        claim
+        for claim in paper.claims(measured.planner, paper.reading)
+        if claim.published is not None or claim.ordering or claim.control
+    ]
+    rows: dict[str, ClaimRow] = {}
+    readings: list[ReadingRow] = []
+    of_experiments: dict[object, str] = {}
+    # Accuracies go first, since a class's own rate takes the second answer of its experiment.
+    for claim in sorted(claims, key=lambda claim: claim.metric != "accuracy"):
+        forms = {rule.DEFAULT: claim} | {
+            reading: form for reading, form in alternatives[claim.name].items() if _was_run(form, measured)
+        }
+        tried = [_reading_row(reading, form, measured) for reading, form in forms.items()]
+        experiments = (tuple(claim.trials), tuple(claim.against))
+        inherited = "" if claim.metric in ("accuracy", *TIMES) else of_experiments.get(experiments, "")
+        rows[claim.name] = _claim_row(forms, tried, inherited, measured)
+        if claim.metric == "accuracy":
+            of_experiments.setdefault(experiments, rows[claim.name].survives)
+        readings += tried if claim.headline or len(tried) > 1 else []
+    return [rows[claim.name] for claim in claims], readings
 
 
-def _claim_row(claim: Claim, alternatives: Sequence[Claim], measured: Measurements) -> ClaimRow:
-    planner = measured.planner
+def _was_run(form: Claim, measured: Measurements) -> bool:
+    """Beyond the headlines, a claim has a reading only where all of its experiments were run anyway."""
+    possible = [trial for trial in (*form.trials, *form.against) if trial.task.can_run(measured.results.cohorts)]
+    return bool(possible) and measured.ran(possible) == possible and form.metric not in TIMES
+
+
+def _reading_row(reading: str, form: Claim, measured: Measurements) -> ReadingRow:
+    reproduced, runs = measured.estimate(form, "reproduced"), measured.single_runs(form)
+    ours = (*reproduced, *measured.estimate(form, "leak_free"), runs.low, runs.high)
+    return ReadingRow(form.name, reading, _or_nan(form.published), *ours, rule.agrees(form, runs, reproduced))
+
+
+def _obstacle(claim: Claim, ours: ReadingRow, measured: Measurements) -> str:
+    """Why a claim cannot be tested, if it cannot."""
+    cohorts = {trial.task.cohort for trial in claim.trials}
+    obstacles = {
+        "not run": np.isnan(ours.reproduced) or not cohorts <= measured.results.cohorts.keys(),
+        "own cohort": any(map(measured.planner.is_own, cohorts)),
+        "control": claim.control,
+        "interpreted": claim.interpreted,
+        "another machine": claim.metric in TIMES and not claim.ordering,
+    }
+    return next((name for name, holds in obstacles.items() if holds), "")
+
+
+def _checks(claim: Claim, form: Claim, measured: Measurements) -> rule.Checks:
+    """`form` is the claim under the reading that is judged. Only the default reading meets shuffled labels."""
+    ran = measured.ran([*claim.trials, *claim.against])
+    return rule.Checks(
+        min((measured.results.tally(trial.reproduced).patients_per_class.min() for trial in ran), default=0),
+        any(map(measured.leaks, (claim.trials, claim.against))),
+        any(measured.beats_chance(side, "leak_free") for side in (form.trials, form.against)),
+        measured.estimate(form, "leak_free"),
+    )
+
+
+def _claim_row(
+    forms: Mapping[str, Claim], tried: Sequence[ReadingRow], inherited: str, measured: Measurements
+) -> ClaimRow:
+    claim, ours, of_files = forms[rule.DEFAULT], tried[0], measured.analysis.paper.of_files
+    obstacle = _obstacle(claim, ours, measured)
+    agreeing = sorted(
+        (each for each in tried if each.matches and not obstacle),
+        key=lambda each: (each is not ours, each.reading in of_files, abs(each.reproduced - each.published)),
+    )
+    reading = agreeing[0].reading if agreeing else ""
+    checks = _checks(claim, forms[reading] if reading and reading not in of_files else claim, measured)
+    matched, survives = rule.matched(obstacle, reading), rule.survives(claim, obstacle, reading in of_files, checks)
+    survives = survives if survives == rule.ARTEFACT else inherited or survives
+
     trials = [*claim.trials, *claim.against]
     ran = measured.ran(trials)
-    reproduced, leak_free = measured.estimate(claim, "reproduced"), measured.estimate(claim, "leak_free")
     inflation = summarise(measured.values(claim, "reproduced") - measured.values(claim, "leak_free"))
-    others = [measured.estimate(form, "reproduced") for form in alternatives]
-    spread = [estimate.value for estimate in (reproduced, *others) if others and np.isfinite(estimate.value)]
-    own = any(planner.is_own(trial.task.cohort) for trial in ran)
-    fewest = min((measured.results.tally(trial.reproduced).patients_per_class.min() for trial in ran), default=0)
-    has_majority = ran and claim.metric == "accuracy" and not claim.against
+    spread = [each.reproduced for each in tried if len(tried) > 1 and np.isfinite(each.reproduced)]
+    has_majority = claim.metric == "accuracy" and not claim.against
     majority = [measured.results.tally(trial.reproduced).majority_rate for trial in ran if has_majority]
     return ClaimRow(
         claim=claim.name,
@@ -123,15 +166,9 @@ def _claim_row(claim: Claim, alternatives: Sequence[Claim], measured: Measuremen
         features=_listed(trial.reproduced.pipeline.method for trial in trials),
         classifier=_listed(trial.reproduced.pipeline.classifier.name for trial in trials),
         metric=f"difference in {claim.metric}" if claim.against else claim.metric,
-        published=_or_nan(claim.published),
-        reproduced=reproduced.value,
-        leak_free=leak_free.value,
-        shuffled=np.nan if claim.control else measured.estimate(claim, "shuffled").value,
-        verdict=verdict(claim, reproduced, inflation, others, own, fewest),
-        reproduced_low=reproduced.low,
-        reproduced_high=reproduced.high,
-        leak_free_low=leak_free.low,
-        leak_free_high=leak_free.high,
+        **{name: value for name, value in vars(ours).items() if name not in ("claim", "reading", "matches")},
+        shuffled=measured.estimate(claim, "shuffled").value,
+        verdict=rule.verdict(claim, obstacle, matched, survives),
         inflation_low=inflation.low,
         inflation_high=inflation.high,
         readings_low=min(spread, default=np.nan),
@@ -140,25 +177,35 @@ def _claim_row(claim: Claim, alternatives: Sequence[Claim], measured: Measuremen
         published_sd=_or_nan(claim.published_sd),
         reproduced_sd=measured.deviation(claim) if ran else np.nan,
         headline=claim.headline,
-        note=" ".join([claim.note, *_notes(claim, trials, leak_free, measured)]).strip(),
+        note=" ".join([claim.note, *dict.fromkeys(_notes(claim, trials, checks, measured))]).strip(),
+        matched=matched,
+        survives=survives,
+        reading=reading,
+        under_reading=agreeing[0].reproduced if agreeing else np.nan,
+        control=claim.control,
+        lead=claim.lead,
     )
 
 
-def _notes(claim: Claim, trials: Sequence[Trial], leak_free: Estimate, measured: Measurements) -> Iterable[str]:
+def _notes(claim: Claim, trials: Sequence[Trial], checks: rule.Checks, measured: Measurements) -> Iterable[str]:
     planner = measured.planner
     for task in dict.fromkeys(trial.task for trial in trials):
-        present = planner.labels(task.cohort)
+        name, present = dataset_of(task.cohort), planner.labels(task.cohort)
         lacking = [label for label in task.class_of if label not in present]
         if not present:
-            yield f"No {dataset_of(task.cohort)} data."
+            yield f"No {name} data."
         elif lacking:
             yield f"The data has no {' or '.join(lacking).replace('_', ' ')} images."
-    if claim.against and (claim.published or 0) * measured.estimate(claim, "reproduced").value < 0:
-        yield "Our difference has the opposite sign."
+        elif planner.is_own(task.cohort):
+            yield f"On a stand-in for the {dataset(name).title}."
+        if planner.is_copy(task.cohort):
+            yield f"On a converted copy of the {dataset(name).title}."
+    if claim.interpreted:
+        yield "The other method is our interpretation."
     if claim.metric in TIMES:
-        yield "Times depend on the machine; the authors' was another."
-    elif np.isnan(leak_free.value) and np.isfinite(measured.estimate(claim, "reproduced").value):
-        yield "A class has one patient, so there is no leak-free number."
+        yield "Times depend on the machine and the program; the authors' were others."
+    elif 0 < checks.fewest_patients < rule.FEWEST_PATIENTS:
+        yield f"A class has only {checks.fewest_patients} patient{'s' * int(checks.fewest_patients > 1)}."
 
 
 def _or_nan(value: float | None) -> float:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 from subband.evaluation.experiment import Pipeline, Task
 from subband.evaluation.splits import Holdout, LeaveOneOut
 from subband.features.registry import find
 from subband.features.sources import ImageFeatures
-from subband.papers.declaration import Claim, Grid, Paper, Planner, Trial, preparation
+from subband.papers.declaration import AFTERWARDS, Claim, Grid, Paper, Planner, Trial, preparation
 from subband.step import step
 
 COHORTS = {"lung CT": "emphysema_slices", "heart MR": "sunnybrook"}
@@ -26,6 +27,8 @@ GAINS = {
     "kNN": {"El-Dahshan": 0.033, "Saritha": 0.1275, "Sorensen": 0.1375},
     "ANN": {"El-Dahshan": 0.0622, "Saritha": 0.139, "Sorensen": 0.141},
 }
+WITHOUT_PLE, SORENSEN_2010 = "lung CT without PLE", "Sorensen's own result on the patches"
+NOTES = {"heart MR": "Our four frames of a subject are much alike, so the leak's size is partly our sampling."}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Reading:
     wavelet: str = "db4"
     neighbours: int = 1
     across_images: bool = False
+    frequencies: bool = False
     binning: str = "range"
     lung_window: bool = False  # the paper mentions none
     gain: float = 1
@@ -46,7 +50,7 @@ def pipeline(reading: Reading, cohort: str, method: str, classifier: str, **chan
     features, reduction = step(METHODS[method]), find(METHODS[method]).reduction
     if method == "proposed":
         settings = {"wavelet": reading.wavelet, "reduce": not reading.across_images, "binning": reading.binning}
-        features = step("wavelet_histogram", **settings | changes)
+        features = step("wavelet_histogram", frequencies=reading.frequencies, **settings | changes)
         reduction = step("pca", components=5) if reading.across_images else None
     neighbours = step("knn_intersection" if method == "Sorensen" else "knn", k=reading.neighbours)
     prepared = preparation(cohort, gain=reading.gain if method == "proposed" else 1)
@@ -87,43 +91,84 @@ def sorensen_2010(planner: Planner, reading: Reading) -> Claim:
     original = replace(pipeline(reading, patches.cohort, "Sorensen", "kNN"), features=(source,))
     by_subject = planner.trial(patches, original, LeaveOneOut(by_patient=True), runs=1)
     note = "From Sorensen et al. 2010, whose protocol is already leak-free."
-    return Claim("Sorensen's own result on the patches", "accuracy", [by_subject], 0.952, headline=True, note=note)
+    return Claim(
+        SORENSEN_2010, "accuracy", [by_subject], 0.952, headline=True, lead="its baseline, Sorensen 2010", note=note
+    )
+
+
+def splits(
+    planner: Planner, reading: Reading, images: str, method: str, classifier: str, **changes: Any
+) -> list[Trial]:
+    return [trial(planner, reading, images, share, method, classifier, **changes) for share in TEST_SHARES]
+
+
+def claims_on(planner: Planner, reading: Reading, images: str, classifier: str) -> list[Claim]:
+    """What the paper says of each data set: its method is better "in all the cases"."""
+    of = partial(splits, planner, reading, images, classifier=classifier)
+    versus = partial(Claim, metric="accuracy", trials=of("proposed"), note=NOTES.get(images, ""))
+    found = [
+        versus(
+            beats(images, method, classifier),
+            against=of(method),
+            ordering=True,
+            interpreted=method in INTERPRETED,
+            headline=method not in INTERPRETED,
+            lead="hearts, over Sorensen" * ((images, method, classifier) == ("heart MR", "Sorensen", "kNN")),
+        )
+        for method in GAINS[classifier]
+    ]
+    name, unreduced = f"{images}: one column is as accurate as five, {classifier}", of("proposed", reduce=False)
+    found.append(versus(name, published=0, against=unreduced, note="The paper calls the change negligible."))
+    for levels in (4, 6):
+        name = f"{images}: five levels beat {levels}, {classifier}"
+        found.append(versus(name, against=of("proposed", levels=levels), ordering=True, note=""))
+    return found
+
+
+def beats(images: str, method: str, classifier: str) -> str:
+    return f"{images}: the proposed method beats {method}, {classifier}"
+
+
+def lungs_without_ple(planner: Planner, reading: Reading) -> Claim:
+    """PLE has two subjects, which is too few for a second answer on all four classes."""
+    three = planner.task(WITHOUT_PLE, COHORTS["lung CT"], CLASSES["lung CT"][:3])
+    ours, theirs = (
+        [planner.trial(three, pipeline(reading, three.cohort, method, "kNN"), Holdout(share)) for share in TEST_SHARES]
+        for method in ("proposed", "Sorensen")
+    )
+    name, note = beats(WITHOUT_PLE, "Sorensen", "kNN"), "On the three classes that have enough subjects."
+    return Claim(
+        name,
+        "accuracy",
+        ours,
+        against=theirs,
+        ordering=True,
+        headline=True,
+        lead="lungs (no PLE), over Sorensen",
+        note=note,
+    )
 
 
 def claims(planner: Planner, reading: Reading) -> list[Claim]:
-    def everywhere(method: str, classifier: str, **changes: Any) -> list[Trial]:
-        return [
-            trial(planner, reading, images, share, method, classifier, **changes)
-            for images in COHORTS
-            for share in TEST_SHARES
-        ]
+    def everywhere(method: str, classifier: str) -> list[Trial]:
+        return [each for images in COHORTS for each in splits(planner, reading, images, method, classifier)]
 
-    found = []
-    for classifier, gains in GAINS.items():
-        proposed = everywhere("proposed", classifier)
-        for method, gain in gains.items():
-            versus = partial(Claim, metric="accuracy", trials=proposed, against=everywhere(method, classifier))
-            versus = partial(versus, interpreted=method in INTERPRETED)
-            found.append(versus(f"Mean gain over {method}, {classifier}", published=gain, headline=True))
-            found.append(versus(f"The proposed method beats {method}, {classifier}", ordering=True))
-        name, unreduced = (
-            f"One column is as accurate as five, {classifier}",
-            everywhere("proposed", classifier, reduce=False),
+    found = [
+        Claim(
+            f"Mean gain over {method}, {classifier}",
+            "accuracy",
+            everywhere("proposed", classifier),
+            gain,
+            against=everywhere(method, classifier),
+            interpreted=method in INTERPRETED,
+            headline=True,
         )
-        found.append(
-            Claim(name, "accuracy", proposed, 0, against=unreduced, note="The paper calls the change negligible.")
-        )
-        for levels in (4, 6):
-            other = everywhere("proposed", classifier, levels=levels)
-            found.append(
-                Claim(
-                    f"Five levels beat {levels}, {classifier}",
-                    "accuracy",
-                    proposed,
-                    against=other,
-                    ordering=True,
-                )
-            )
+        for classifier, gains in GAINS.items()
+        for method, gain in gains.items()
+    ]
+    found.append(lungs_without_ple(planner, reading))
+    for images, classifier in product(COHORTS, GAINS):
+        found += claims_on(planner, reading, images, classifier)
     for slower, faster in (("El-Dahshan", "proposed"), ("proposed", "Saritha"), ("proposed", "Sorensen")):
         found.append(
             Claim(
@@ -134,6 +179,11 @@ def claims(planner: Planner, reading: Reading) -> list[Claim]:
                 ordering=True,
                 interpreted=slower in INTERPRETED or faster in INTERPRETED,
             )
+        )
+    for images, method in (("lung CT", "proposed"), ("heart MR", "proposed"), ("heart MR", "El-Dahshan")):
+        alone = splits(planner, reading, images, method, "kNN")
+        found.append(
+            Claim(f"Control: {images}, {method}, kNN", "accuracy", alone, control=True, note=NOTES.get(images, ""))
         )
     return [*found, sorensen_2010(planner, reading)]
 
@@ -148,9 +198,11 @@ PAPER = Paper(
         "k = 3": {"neighbours": 3},
         "k = 5": {"neighbours": 5},
         "PPCA across training images": {"across_images": True},
+        "frequencies within each level": {"frequencies": True},
         "histogram of 0..1": {"binning": "unit"},
         "CT in a lung window": {"lung_window": True},
         "intensities 0..255": {"gain": 255},
+        "histogram of 0..1, CT in a lung window" + AFTERWARDS: {"binning": "unit", "lung_window": True},
     },
     claims=claims,
 )

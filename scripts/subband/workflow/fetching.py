@@ -49,7 +49,9 @@ def fetch_dataset(
         for name, each in listed.items()
         if each
     }
-    return availability, {cohort: Cohort(table.assign(own=own)) for cohort, table in tables_of.items()}
+    is_copy = own and all(dataset(name).is_copy(samples, tables / "cohorts") for samples in listed.values())
+    origin = {"own": own and not is_copy, "copy": "yes" * is_copy}
+    return availability, {cohort: Cohort(table.assign(**origin)) for cohort, table in tables_of.items()}
 
 
 def dataset_state(folder: Path) -> str:

@@ -7,12 +7,15 @@ import pandas as pd
 
 from subband.datasets.mammogram import Stages, stages
 from subband.images.preparation import Preparation
-from subband.papers.dct_dpa import FOUR_CLASSIFIERS, grid_1, grid_2, trial
+from subband.papers import rule
+from subband.papers.dct_dpa import FOUR_CLASSIFIERS, ON_ALL, grid_1, grid_2, trial
 from subband.papers.declaration import Exhibit
 from subband.papers.exhibits.curves import curves
 from subband.papers.exhibits.literature import with_literature
+from subband.papers.findings import Findings, sentences
 from subband.papers.measurements import Measurements
 from subband.report.drawing import Figure, confusion_matrices, pictures
+from subband.report.pages import number
 
 
 def table_3(measured: Measurements) -> pd.DataFrame:
@@ -81,6 +84,21 @@ def figure_8(measured: Measurements) -> Figure:
     results = measured.results
     counts = {title: results.predictions[e].confusion() for title, e in experiments.items() if results.ran(e)}
     return confusion_matrices(counts, ann().task.class_names)
+
+
+def summary(found: Findings) -> str:
+    (lead,) = found.leads
+    if lead.survives != rule.LEAKAGE:
+        return sentences(found.numbers(), found.reasons())
+    cells = [row for row in found.under(ON_ALL) if row.claim.startswith("Table 2")]
+    near = sum(abs(row.reproduced - row.published) <= rule.TOLERANCE for row in cells)
+    on_all = next(row for row in found.under(ON_ALL) if row.claim == lead.claim)
+    return sentences(
+        f"{found.numbers()}, or {number(on_all.reproduced)} if the coefficients are selected on all images, which "
+        f"brings {near} of Table 2's {len(cells)} cells within {rule.TOLERANCE}",
+        f"in section 3's order of steps, test images help to select the coefficients, so the protocol also scores "
+        f"{number(lead.shuffled)} on shuffled labels; leak-free it scores {number(lead.leak_free)}",
+    )
 
 
 EXHIBITS = {

@@ -7,7 +7,9 @@ import pywt
 from subband.arrays import Image
 from subband.papers.declaration import Exhibit
 from subband.papers.dwt_dwt import grid
+from subband.papers.findings import Findings, sentences
 from subband.papers.lahmiri import (
+    SVM_NOTE,
     normal_label,
     retina_preparation,
 )
@@ -52,6 +54,10 @@ def figure_8(measured: Measurements) -> Figure:
     return figure
 
 
+def summary(found: Findings) -> str:
+    return sentences(found.numbers(), found.reasons())
+
+
 EXHIBITS = {
     "table1": Exhibit("Accuracy, leaving out one image.", lambda e: e.table(grid(e.planner, e.reading))),
     "figure3": Exhibit("The second decomposition, of HH2.", figure_3, "stare"),
@@ -62,7 +68,9 @@ EXHIBITS = {
     "figure8": Exhibit("Its four bands as surfaces.", figure_8, "stare"),
 }
 NOTES = (
+    SVM_NOTE,
     "Trials of a single image at 80% accuracy have a standard deviation of 0.40, where Table I has 0.12. "
+    "A running accuracy, taken after each image, varies about that much; its mean is one of our readings. "
     "Our standard deviations are over draws of the cohort.",
     "With no signal, pooled leave-one-out scores fall below chance: the image left out is always of the "
     "class that training has fewer of.",

@@ -4,10 +4,13 @@ from functools import partial
 
 import pandas as pd
 
-from subband.papers.declaration import OWN, Exhibit, preparation
+from subband.papers import rule
+from subband.papers.declaration import Exhibit, preparation
+from subband.papers.findings import Findings, listed, obstacle, sentences
 from subband.papers.measurements import Measurements
-from subband.papers.wavelet_histogram import COHORTS, PUBLISHED_SIZES, TEST_SHARES, grid
+from subband.papers.wavelet_histogram import COHORTS, GAINS, PUBLISHED_SIZES, SORENSEN_2010, TEST_SHARES, beats, grid
 from subband.report.drawing import Figure, pictures
+from subband.report.pages import number
 from subband.transforms.wavelets import approximations
 
 
@@ -27,7 +30,7 @@ def table_1(measured: Measurements) -> pd.DataFrame:
         if found := measured.planner.cohorts.get(cohort):
             classes = ", ".join(f"{label} {size}" for label, size in found.images_by_label.items())
             ours = {"images": len(found), "subjects": found.group_count, "classes": classes}
-            rows.append({"data": images, "source": "reproduced" + OWN * measured.planner.is_own(cohort)} | ours)
+            rows.append({"data": images, "source": "reproduced" + measured.planner.mark(cohort)} | ours)
     return pd.DataFrame(rows)
 
 
@@ -43,6 +46,33 @@ def decomposition(label: str, measured: Measurements) -> Figure:
     shown, image = measured.example("emphysema_slices", preparation("emphysema_slices"), label)
     levels = approximations(image, 5, measured.reading.wavelet)
     return pictures({shown: image} | {f"level {n}": each for n, each in enumerate(levels, 1)}, columns=3, lettered=True)
+
+
+def summary(found: Findings) -> str:
+    gains = {images: found[beats(images, "Sorensen", "kNN")] for images in COHORTS}
+    tested = {images: claim for images, claim in gains.items() if claim.is_tested}
+    published = number(GAINS["kNN"]["Sorensen"], True)
+    said = f"With kNN, the paper reports a mean lead in accuracy of {published} over Sorensen's method"
+    if not tested:
+        return sentences(said, f"we cannot test that, {obstacle(list(gains.values()))}")
+    ours = listed(f"{number(claim.reproduced, True)} on {images}" for images, claim in tested.items())
+    reading = next((claim.reading for claim in tested.values() if claim.reading), "")
+    best = listed(number(claim.readings_high, True) for claim in tested.values())
+    reasons = [
+        f'the reading "{reading}" gives a lead'
+        if reading
+        else f"none of our readings gives a clear lead (at best {best})"
+    ]
+    if (original := found[SORENSEN_2010]).matched == rule.YES:
+        theirs = f"{number(original.reproduced)} against {number(original.published)}"
+        reasons[0] += f", though our Sorensen matches its own paper ({theirs})"
+    if gains["heart MR"].survives == rule.LEAKAGE:
+        hearts = found["Control: heart MR, proposed, kNN"]
+        reasons.append(
+            f"on the hearts, splits by image let the method recognise the patient ({number(hearts.reproduced)}, "
+            f"against {number(hearts.leak_free)} by patient)"
+        )
+    return sentences(f"{said}; we get {ours}", "; ".join(reasons))
 
 
 EXHIBITS = {
@@ -67,5 +97,8 @@ EXHIBITS = {
 NOTES = (
     "Our copy of the text lacks the tables' cells, so the claims are its six mean gains and its orderings.",
     "We have neither El-Dahshan's nor Saritha's text: both methods are interpretations of this paper's summary.",
+    "Our Sorensen follows its own paper. This paper does not say how it applied that method to whole images.",
+    "Level 1 has the most pixels, so with histograms of counts the output is nearly its histogram alone (a correlation "
+    "of 0.998 or more). Four, five and six levels can then hardly differ.",
     "The paper speaks of 49 heart subjects; the set has 45. It gives no rule for its 180 frames.",
 )
