@@ -10,7 +10,7 @@ from subband.evaluation.experiment import Experiment, Extraction, Plan
 from subband.papers.declaration import COLUMNS, Claim, Exhibit, Paper, Planner
 from subband.settings import Settings
 
-# Each is a module of this package that defines `PAPER`, and one of `exhibits` that defines `EXHIBITS` and `NOTES`.
+# Each is a module here that defines `PAPER`, and one of `exhibits` with `EXHIBITS`, `NOTES` and `summary`.
 PAPERS = ("dwt_gabor", "dwt_dwt", "dwt_swt", "wavelet_histogram", "dct_dpa")
 TIMES = ("seconds_per_image", "seconds_per_run")
 

@@ -199,7 +199,7 @@ def _notes(claim: Claim, trials: Sequence[Trial], checks: rule.Checks, measured:
         elif planner.is_own(task.cohort):
             yield f"On a stand-in for the {dataset(name).title}."
         if planner.is_copy(task.cohort):
-            yield f"On a converted copy of the {dataset(name).title}."
+            yield f"Uses a copy of {name}."
     if claim.interpreted:
         yield "The other method is our interpretation."
     if claim.metric in TIMES:

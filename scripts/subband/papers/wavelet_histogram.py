@@ -28,7 +28,7 @@ GAINS = {
     "ANN": {"El-Dahshan": 0.0622, "Saritha": 0.139, "Sorensen": 0.141},
 }
 WITHOUT_PLE, SORENSEN_2010 = "lung CT without PLE", "Sorensen's own result on the patches"
-NOTES = {"heart MR": "Our four frames of a subject are much alike, so the leak's size is partly our sampling."}
+NOTES = {"heart MR": "The leak's size is partly our sampling of frames."}
 
 
 @dataclass(frozen=True)

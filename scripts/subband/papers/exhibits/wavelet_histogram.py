@@ -69,7 +69,7 @@ def summary(found: Findings) -> str:
     if gains["heart MR"].survives == rule.LEAKAGE:
         hearts = found["Control: heart MR, proposed, kNN"]
         reasons.append(
-            f"on the hearts, splits by image let the method recognise the patient ({number(hearts.reproduced)}, "
+            f"on our hearts, splits by image let the method recognise the patient ({number(hearts.reproduced)}, "
             f"against {number(hearts.leak_free)} by patient)"
         )
     return sentences(f"{said}; we get {ours}", "; ".join(reasons))
