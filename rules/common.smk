@@ -83,14 +83,18 @@ def dataset_folder(name):
     return Path(config["data_dir"], name).expanduser().absolute()
 
 
+def expected_images(name):
+    folder = dataset_folder(name)
+    if name in config["skip"] or (config["offline"] and not folder.exists()):
+        return 0
+    sheet = folder / "samples.csv"
+    return len(list_samples(sheet).samples) if sheet.is_file() else dataset(name).images
+
+
 @cache
 def sizes(analysis):
     if analysis.datasets:
-        sheets = {name: dataset_folder(name) / "samples.csv" for name in analysis.datasets}
-        counts = [
-            len(list_samples(sheet).samples) if sheet.is_file() and name not in config["skip"] else dataset(name).images
-            for name, sheet in sheets.items()
-        ]
+        counts = list(map(expected_images, analysis.datasets))
     else:
         study = analysis.study
         counts = [phantoms.PATIENTS * phantoms.VIEWS if study.synthetic else len(listing(study).samples)]

@@ -33,7 +33,7 @@ def size_up(analysis: Analysis, counts: Sequence[int], images_per_job: int | str
         rows = sum(size for _, size in design.task.sizes) or largest
         return design.protocol.repeats * design.protocol.splitter.most_folds(rows)
 
-    fits = sum(folds(experiment.design) for experiment in plan.experiments)
+    fits = sum(folds(experiment.design) for experiment in plan.experiments) if images else 0
     shards = _jobs(images, images_per_job, images / 100)
     blocks = _jobs(sum(map(folds, plan.designs)), folds_per_job, fits * max(1, largest / 500) / 1000)
     return Sizes(images, shards, blocks, fits, any(find(each.source.method.name).weights for each in plan.extractions))
