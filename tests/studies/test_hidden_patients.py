@@ -98,11 +98,11 @@ def test_mirrored_turned_and_cropped_copies_are_named_also_across_a_test_split(t
     assert studied.answer.balanced_accuracy < 0.8
 
 
-def test_look_alikes_of_test_images_do_not_train(tmp_path):
-    for person, label, view, pixels in views_of_people(4, people=36):
-        split = "test" if person < 14 and view == 0 else "train"
+def test_a_test_image_is_scored_without_its_look_alikes(tmp_path):
+    for person, label, view, pixels in views_of_people(4, people=30, views=4):
+        split = "test" if view == 0 else "train"
         save(tmp_path / "scans" / split / label / f"{scrambled(person, view)}.png", pixels)
-    studied = study_of(tmp_path / "scans", tmp_path, features=["texture"])
-    trained = {sample.image.rpartition("/")[2] for sample in studied.outcome.cohort.kept.samples}
-    assert sum(f"{scrambled(person, view)}.png" in trained for person in range(14) for view in (1, 2)) <= 5
-    assert studied.answer.verdict != "signal"
+    studied = study_of(tmp_path / "scans", tmp_path, features=["texture"], classifiers=["knn"])
+    assert "split_overlap" not in studied.outcome.conclusion.findings
+    trusting = study_of(tmp_path / "scans", tmp_path, features=["texture"], classifiers=["knn"], trust_ids=True)
+    assert studied.answer.balanced_accuracy < trusting.answer.balanced_accuracy - 0.15

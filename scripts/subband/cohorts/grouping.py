@@ -8,13 +8,9 @@ import pandas as pd
 from subband.arrays import Array
 from subband.cohorts.cohort import HEADER, LEFT_OUT, SHEET, Cohort, Finding
 from subband.patients.finding import find_patients
-from subband.patients.lookalikes import close_to
 from subband.patients.weighing import union
 
 OVERLAP = "split_overlap"
-# Any image has look-alikes, so only a test image's close ones are left out of training. But where this share of the
-# images has close ones, people do recur, and all are left out; unless too little of a class would remain.
-REPEATS, LEAST_KEPT = 0.1, 0.2
 
 
 class Grouped(NamedTuple):
@@ -43,12 +39,11 @@ def grouped(cohort: Cohort, likeness: Array | None = None) -> Grouped:
     if found.used and (folder_is_no_patient := in_folder & (people < 0)).any():
         ids = ids.mask(folder_is_no_patient, "")
     table = table.assign(person=people, patient=_names(ids, table.get(HEADER + "PatientID", ""), people))
-    tied = _tied_to_test(cohort, people, found.groups, likeness)
-    detail = "left out of training: its patient, a copy or a look-alike is in the test split"
+    tied = _tied_to_test(cohort, people)
+    detail = "left out of training: its patient, or a copy of it, is in the test split"
     findings += [Finding(OVERLAP, table["image"][row], table["image"][other], detail) for row, other in tied.items()]
     table["split"] = table["split"].mask(table.index.isin(tied.index), LEFT_OUT)
-    # Distant look-alikes of a test image may train, as a group of their own.
-    table["group"] = pd.factorize(2 * found.groups + cohort.in_test)[0]
+    table["group"] = found.groups
     return Grouped(Cohort(table), found.used, findings)
 
 
@@ -60,14 +55,9 @@ def _names(ids: pd.Series, header_ids: pd.Series | str, people: Array) -> pd.Ser
     return names.where(is_exact, [f"person {number + 1}" for number in people]).where(people >= 0, "")
 
 
-def _tied_to_test(cohort: Cohort, people: Array, groups: Array, likeness: Array | None) -> pd.Series:
-    """For each training row that would give a test image away, that image's row."""
+def _tied_to_test(cohort: Cohort, people: Array) -> pd.Series:
+    """For each training row of a test image's patient or picture, that image's row. Mere look-alikes stay."""
     rows, is_test = pd.Series(np.arange(len(cohort))), cohort.in_test
     sure = union(np.where(people >= 0, people, len(cohort) + rows), cohort.groups)
-    if likeness is not None and is_test.any() and (people < 0).any():
-        close = close_to(likeness, groups, people < 0, cohort.labels)
-        has_repeats = np.mean(np.bincount(close)[close][people < 0] > 1) >= REPEATS
-        kept = pd.Series(~np.isin(groups, groups[is_test]))[~is_test].groupby(cohort.labels[~is_test]).mean()
-        sure = groups if has_repeats and kept.min() >= LEAST_KEPT else union(sure, close)
     tied = pd.Series(sure).map(rows[is_test].groupby(sure[is_test]).first())
     return tied[~is_test].dropna().astype(int)

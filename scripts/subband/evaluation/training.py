@@ -82,18 +82,18 @@ def evaluate(plan: Plan, features: Features) -> Results:
     return Results(plan, cohorts, train_block(plan, folds, features))
 
 
-def fit_experiment(experiment: Experiment, features: Features, seed: int) -> Any:
-    """Its pipeline, trained on all the rows that cross-validation saw."""
+def fit_experiment(experiment: Experiment, features: Features, seed: int, without: Array | tuple[()] = ()) -> Any:
+    """Its pipeline, trained on all the rows that cross-validation saw, `without` those of some groups."""
     task, cohort = experiment.design.task, features.cohorts[experiment.design.task.cohort]
     labels = task.classes_at(cohort, task.rows(cohort))
-    return fit_whole(experiment.pipeline, Rows.of(task, experiment.pipeline, features), labels, seed)
+    return fit_whole(experiment.pipeline, Rows.of(task, experiment.pipeline, features), labels, seed, without)
 
 
-def fit_whole(pipeline: Pipeline, rows: Rows, labels: Array, seed: int) -> Any:
-    """A scikit-learn pipeline that is trained on all the rows."""
-    everything = np.ones(len(labels), bool)
+def fit_whole(pipeline: Pipeline, rows: Rows, labels: Array, seed: int, without: Array | tuple[()] = ()) -> Any:
+    """A scikit-learn pipeline that is trained on all the rows, `without` those of some groups."""
+    train = ~np.isin(rows.groups, without)
     with _quiet_and_unchecked():
-        return next(_fit([pipeline], rows, [Fold(0, 0, labels, everything, ~everything, everything)], seed)).estimator
+        return next(_fit([pipeline], rows, [Fold(0, 0, labels, train, np.zeros_like(train), train)], seed)).estimator
 
 
 def class_scores(estimator: Any, features: Array, classes: int) -> Array:

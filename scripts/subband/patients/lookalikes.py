@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from subband.arrays import Array
-from subband.patients.likeness import embedded
-from subband.patients.neighbours import components, nearest, unit
+from subband.patients.neighbours import nearest, unit
 
-NEIGHBOURS = 6
+NEIGHBOURS, CROWD = 6, 12
 TIGHT = 0.4  # of the usual squared distance within a class: so close that the images are probably one person's
+APART = 0.6  # of that to the CROWD-th neighbour: a dense kind of image is not one person
 ISLAND = 0.1  # the share of a set's links that may leave it
 
 
@@ -30,13 +30,14 @@ def with_look_alikes(groups: Array, unknown: Array, points: Array, classes: Arra
     Links ignore the classes. These only stop a merger that would leave one with too few groups.
     """
     points = unit(points)
-    found, cosines = nearest(points, groups, NEIGHBOURS)
+    found, cosines = nearest(points, groups, CROWD)
+    crowd, cosines = 1 - cosines[:, -1], cosines[:, :NEIGHBOURS]
     rows, ranks = np.nonzero(np.isfinite(cosines) & (unknown & points.any(axis=1))[:, None])
-    usual = _usual_distances(points, classes)
+    usual = np.array([1 - np.square(points[classes == each].mean(axis=0)).sum() for each in range(classes.max() + 1)])
     distances = (1 - cosines[rows, ranks]).clip(1e-6)
     # A neighbour much farther than the nearest says little: an image may have only one or two of its own kind.
     weights = (1 - cosines[rows, 0]).clip(1e-6) / distances / (1 + ranks)
-    tight = distances < TIGHT * usual[classes[rows]]
+    tight = (distances < TIGHT * usual[classes[rows]]) & (distances < APART * crowd[rows])
     first, second = rows, found[rows, ranks]
     degrees = np.bincount(np.append(first, second), np.tile(weights, 2), len(groups))
 
@@ -51,20 +52,8 @@ def with_look_alikes(groups: Array, unknown: Array, points: Array, classes: Arra
     islands = shores < ISLAND * np.bincount(regions, degrees, len(groups))
     groups = np.where(islands[regions], regions, groups)
     # Any cohort has neighbours, so the rest are followed only a little way.
-    return merged(groups, np.s_[:], Bar(np.sqrt(len(groups)), 10, 1 / 5))
-
-
-def close_to(features: Array, groups: Array, unknown: Array, labels: Array) -> Array:
-    """Numbers the sets within each group whose images are so close that they are probably one person's."""
-    points, classes = unit(embedded(features)), np.unique(labels, return_inverse=True)[1]
-    found, cosines = nearest(points, np.arange(len(points)), NEIGHBOURS)
-    is_tight = 1 - cosines < TIGHT * _usual_distances(points, classes)[classes, None]
-    rows, ranks = np.nonzero(is_tight & unknown[:, None] & (groups[found] == groups[:, None]))
-    return components(len(points), rows, found[rows, ranks])
-
-
-def _usual_distances(points: Array, classes: Array) -> Array:
-    return np.array([1 - np.square(points[classes == each].mean(axis=0)).sum() for each in range(classes.max() + 1)])
+    root = np.sqrt(len(groups))
+    return merged(groups, np.s_[:], Bar(np.clip(len(groups) / 10, root, 2 * root), 10, 1 / 5))
 
 
 def _merged(groups: Array, links: tuple[Array, ...], degrees: Array, known: Array, classes: Array, bar: Bar) -> Array:

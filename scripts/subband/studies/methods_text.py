@@ -72,8 +72,10 @@ def _test_split(outcome: Outcome) -> Iterator[str]:
             f"A test set of {tested} of the {outcome.noun} took no part in this. The chosen pipeline was refitted on "
             f"all others and scored on it. The test set was scored {outcome.times_scored}."
         )
+    if set(outcome.cohort.groups[outcome.cohort.in_test]) & set(outcome.cohort.groups[outcome.cohort.in_training]):
+        yield "Each test image was scored by a fit that left out its look-alikes."
     if overlaps := outcome.conclusion.findings.get("split_overlap"):
-        yield f"A further {overlaps} training {outcome.noun} were excluded for a patient, copy or look-alike in it."
+        yield f"A further {overlaps} training {outcome.noun} were excluded for sharing a patient or a picture with it."
 
 
 def _audit(outcome: Outcome) -> Iterator[str]:

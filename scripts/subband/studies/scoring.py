@@ -17,6 +17,7 @@ from subband.evaluation.results import Results
 from subband.studies.study import StudyPlan
 
 HELD_OUT = "held_out"
+TEST_FITS = 5
 
 
 @dataclass(frozen=True)
@@ -100,12 +101,18 @@ class StudyScores:
         return [self.held_out if best == self.winner else self._on_test(best)]
 
     def _on_test(self, experiment: Experiment) -> Tally:
+        """No test image is scored by a model that saw its look-alikes. Those stay out of one of a few fits each."""
         from subband.evaluation.training import class_scores, fit_experiment  # scikit-learn is slow to import
 
-        rows, estimator = np.flatnonzero(self.cohort.in_test), fit_experiment(experiment, self.features, self.plan.seed)
+        cohort, rows = self.cohort, np.flatnonzero(self.cohort.in_test)
         tested = self.features.matrix(self.task.cohort, experiment.pipeline.features, rows)
-        scores, zeros = class_scores(estimator, tested, len(self.task.classes)), np.zeros(len(rows), int)
-        return self._tally(Predictions(rows, zeros, zeros, self.task.classes_at(self.cohort, rows), scores, zeros))
+        has_look_alikes = np.isin(cohort.groups[rows], cohort.groups[cohort.in_training])
+        turns = np.where(has_look_alikes, np.unique(cohort.groups[rows], return_inverse=True)[1] % TEST_FITS, -1)
+        scores, zeros = np.empty((len(rows), len(self.task.classes)), np.float32), np.zeros(len(rows), int)
+        for now in (turns == turn for turn in np.unique(turns)):
+            estimator = fit_experiment(experiment, self.features, self.plan.seed, without=cohort.groups[rows[now]])
+            scores[now] = class_scores(estimator, tested[now], len(self.task.classes))
+        return self._tally(Predictions(rows, zeros, zeros, self.task.classes_at(cohort, rows), scores, zeros))
 
     def rows(self) -> Iterator[ScoreRow]:
         """scores.csv: the best first, then each method."""

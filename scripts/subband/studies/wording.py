@@ -193,7 +193,7 @@ class Outcome:
         if conflicts := counts.get("conflicting_labels"):
             yield f"Copies have conflicting labels ({conflicts} found); audit.csv lists them."
         if overlaps := counts.get("split_overlap"):
-            yield f"Training {self.noun} with a patient, copy or look-alike in the test set were left out ({overlaps})."
+            yield f"Training {self.noun} with a patient or a copy in the test set were left out ({overlaps})."
         if full := counts.get("full_mask"):
             yield f"{full} masks cover their whole image; audit.csv lists them."
         tested = set(kept.labels[kept.in_test])
