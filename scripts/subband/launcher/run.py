@@ -1,5 +1,6 @@
 """`subband run`: one study through the workflow's rules, in a hidden folder of the output folder."""
 
+import errno
 import filecmp
 import os
 import re
@@ -143,6 +144,9 @@ def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
     if not (shown or process.returncode):
         print(understood.read_text(encoding="utf-8"))
     if process.returncode:
+        for code in (errno.ENOSPC, errno.EDQUOT):  # Snakemake's own files are the first to fail, with a traceback
+            if any(os.strerror(code) in line for line in said):
+                raise OSError(code, os.strerror(code), str(options.out))
         marked = next((said[place:] for place, line in enumerate(said) if line.startswith(MARK)), said[-25:])
         message = "\n".join(causes(folder / "logs", started) or marked).removeprefix(MARK)
         raise InputError(
