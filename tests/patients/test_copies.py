@@ -1,4 +1,4 @@
-"""The near-duplicate search. `pytest -s` prints the rates that docs/inputs.md gives."""
+"""The near-duplicate search. `pytest -s` prints the rates that docs/audit.md gives."""
 
 import cv2
 import numpy as np

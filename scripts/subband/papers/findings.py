@@ -1,13 +1,13 @@
 """The parts of a paper's two sentences: what we got, and why. Each is said only where the answers bear it out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from subband.cohorts.cohort import Cohort
 from subband.datasets.registry import dataset
 from subband.papers import rule
 from subband.papers.verdicts import ClaimRow, ReadingRow
-from subband.report.pages import number
+from subband.report.pages import listed, number
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,6 @@ class Findings:
 def obstacle(untested: Sequence[ClaimRow]) -> str:
     stand_ins = [f"the {dataset(claim.dataset).title}" for claim in untested if claim.verdict == "own cohort"]
     return f"having only a stand-in for {listed(dict.fromkeys(stand_ins))}" if stand_ins else "for want of data"
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = list(items) or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def sentences(*texts: str) -> str:

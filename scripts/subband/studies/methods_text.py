@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from subband import __version__
 from subband.cohorts.cohort import FEATURE
 from subband.features.registry import find
+from subband.report.pages import listed
 from subband.studies.audit import explaining
 from subband.studies.options import USER_CLASSIFIERS
 from subband.studies.preparation import preparation_for, preparation_steps
-from subband.studies.wording import Outcome, listed
+from subband.studies.wording import Outcome
 
 BIAS_CORRECTION = "Tsamardinos, Greasidou and Borboudakis 2018, Machine Learning 107:1895"
 SCIKIT_LEARN = "Pedregosa et al. 2011, Journal of Machine Learning Research 12:2825"

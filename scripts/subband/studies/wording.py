@@ -1,13 +1,13 @@
 """A study's answer, in plain sentences for the terminal and the report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from subband.cohorts.cohort import Cohort, Finding
 from subband.evaluation.metrics import FEWEST_PATIENTS
 from subband.evaluation.picking import AgainstChance
 from subband.patients.finding import FOLDERS, GIVEN, LOOK_ALIKES
-from subband.report.pages import interval, number
+from subband.report.pages import interval, listed, number
 from subband.studies.audit import Checked, explaining
 from subband.studies.conclusion import Conclusion
 from subband.studies.options import Study
@@ -18,11 +18,6 @@ WIDE = 0.2
 HEADER_IDS = "DICOM patient ids"
 SAID = ("patient_id", "label_in_column")  # the findings whose details name no file, and are said in full
 OVERRULE = "To overrule that, give a patient column or --patient-pattern, with --trust-ids."
-
-
-def listed(phrases: Iterable[str], joint: str = "and") -> str:
-    *others, last = phrases
-    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 def scored(judged: AgainstChance) -> str:
