@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from commands import save, write_sheet
+from commands import save, write_sheet, write_study
 from pictures import SIDE, save_dicom, views_of_people
+from subband.errors import InputError
 from whole_study import study_of
 
 
@@ -96,6 +97,13 @@ def test_mirrored_turned_and_cropped_copies_are_named_also_across_a_test_split(t
     assert found["split_overlap"] >= 42
     assert {"a copy, mirrored", "a copy, turned"} <= {each.detail for each in studied.outcome.findings}
     assert studied.answer.balanced_accuracy < 0.8
+
+
+def test_a_trace_that_leaves_a_class_one_patient_is_named_with_the_way_to_overrule_it(tmp_path):
+    write_study(tmp_path / "scans/train")  # each class's folders begin alike, as `person0x1`
+    write_study(tmp_path / "scans/test", [("coarse", 0.5), ("fine", 1.5)], patients=5, seed=1)
+    with pytest.raises(InputError, match=r"by a part of the folder names.*--trust-ids"):
+        study_of(tmp_path / "scans", tmp_path, features=["hh"], repeats=1)
 
 
 def test_a_test_image_is_scored_without_its_look_alikes(tmp_path):

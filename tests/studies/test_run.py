@@ -155,6 +155,8 @@ def test_meaningless_and_lopsided_labels_beat_nothing(tmp_path):
 def test_a_given_test_split_chooses_nothing_and_its_looks_are_counted(tmp_path):
     write_study(tmp_path / "scans/train")
     write_study(tmp_path / "scans/test", [("coarse", 0.5), ("fine", 1.5)], patients=5, seed=1)  # swapped on purpose
+    for number, folder in enumerate(sorted(tmp_path.glob("scans/*/*/*"))):
+        folder.rename(folder.with_name(f"P{number * 7 % 23}"))
     out = tmp_path / "out"
     said = subband("run", tmp_path / "scans", "--out", out, *QUICK, "--positive", "coarse")
     assert "does not carry over: balanced accuracy on the test images" in said

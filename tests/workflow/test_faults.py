@@ -122,5 +122,6 @@ def test_cores_job_sizes_row_order_and_folder_change_no_table(clean, tmp_path):
     sheet = write_sheet(scans / "sheet.csv", random.Random(0).sample(clean[1], 24))
     (tmp_path / "jobs.yaml").write_text("images_per_job: 7\nfolds_per_job: 3")
     subband("run", sheet, "--out", tmp_path / "out", *QUICK, "--cores", "1", "--configfile", tmp_path / "jobs.yaml")
-    assert tables(tmp_path / "out") == clean[2]
+    by_ids = {name: table.replace(b"the patient folders", b"the given ids") for name, table in clean[2].items()}
+    assert tables(tmp_path / "out") == by_ids
     assert len(list((tmp_path / "out/.subband/work/studies/study/predictions/hh").iterdir())) == 4

@@ -80,8 +80,8 @@ def _require_one_kind(cohort: Cohort) -> None:
         )
 
 
-def require_classes(cohort: Cohort, findings: Sequence[Finding] = ()) -> None:
-    """Refuse a cohort in which some fold would have to train without a class."""
+def require_classes(cohort: Cohort, findings: Sequence[Finding] = (), inferred: Sequence[str] = ()) -> None:
+    """Refuse a cohort in which some fold would have to train without a class. `inferred` traces may be the cause."""
     training: dict[str, set[int]] = defaultdict(set)
     examples: dict[str, str] = {}
     for sample, number in zip(cohort.samples, cohort.groups, strict=True):
@@ -108,6 +108,11 @@ def require_classes(cohort: Cohort, findings: Sequence[Finding] = ()) -> None:
         problems.append(
             f"{len(overlaps)} training images, such as {overlaps[0].image}, were left out because their "
             "patient or a copy is in the test split. Split by patient, or remove the split."
+        )
+    if problems and inferred:
+        problems.append(
+            f"images were taken as one patient's by {' and '.join(inferred)}. "
+            "If that joins different people, give their ids, with --trust-ids."
         )
     refuse(problems)
 

@@ -18,6 +18,7 @@ from subband.features.registry import find
 from subband.features.sources import ImageFeatures
 from subband.images.decoding import decode
 from subband.images.scan import Scan
+from subband.patients.finding import FOLDERS, GIVEN
 from subband.studies.findings import Findings
 from subband.studies.options import Study
 from subband.studies.preparation import preparation_for, preparation_steps
@@ -51,7 +52,7 @@ def find_groups(study: Study, features: Features, found: Findings) -> tuple[Coho
     result = grouped(
         cohort, None if study.trust_ids else features.matrix(study.name, [likeness_of(study, cohort)], rows)
     )
-    require_classes(result.cohort, result.findings)
+    require_classes(result.cohort, result.findings, [each for each in result.used if each not in (GIVEN, FOLDERS)])
     return result.cohort, Findings([*result.findings, *found.findings], found.notes, result.used)
 
 
