@@ -7,7 +7,9 @@ ARGS ?=
 all: .venv
 	.venv/bin/snakemake all --cores all $(ARGS)
 
+# Tests start hundreds of jobs, which would each compile the library where Python may not write bytecode.
 test: .venv
+	.venv/bin/python -m compileall -q scripts
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 # On the lower bounds of pyproject.toml. They have wheels for Python 3.11.
