@@ -20,7 +20,7 @@ CITATION = (
     "Transactions on Machine Learning Research, 2024. arXiv:2304.07193"
 )
 
-TAKES = Takes(settings=("backbone",), libraries=("torch", "transformers"))
+TAKES = Takes(colour=True, settings=("backbone",), libraries=("torch", "transformers"))
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
 FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
@@ -122,4 +122,5 @@ def _picture(image: Image, side: int) -> Image:
     low, high = float(image.min()), float(image.max())
     if low >= 0 and DIM < high <= 1:
         low, high = 0, 1
-    return np.clip((resampled(image, side, side) - low) / ((high - low) or np.inf), 0, 1)
+    planes = np.stack([resampled(plane, side, side) for plane in image.reshape(-1, *image.shape[-2:])])
+    return np.clip((planes - low) / ((high - low) or np.inf), 0, 1)

@@ -12,7 +12,7 @@ from subband.step import Step
 class Takes:
     """By default a method takes one grey picture, as an array, and `extract` lifts it over the rest.
 
-    A method that takes volumes, colour or a mask is given the `Scan`.
+    One that takes colour alone may get axes (red, green or blue; row; column). One that takes more is given the `Scan`.
     """
 
     volumes: bool = False

@@ -31,7 +31,7 @@ from subband.errors import InputError
 from subband.features.method import Method
 from subband.features.names import METHODS, OF_MASKS
 from subband.images.preparation import filled, one_channel, ready_to_filter, scaled
-from subband.images.scan import Scan, picture
+from subband.images.scan import RGB, Scan, picture
 from subband.images.slices import slices_of
 from subband.step import Step, plugin_file, step
 
@@ -57,15 +57,16 @@ def feature_names(method: str | Callable[..., Any], like: Scan | None = None, /,
 
 
 def _lifted(method: Method, scan: Scan, parameters: Mapping[str, Any]) -> Any:
-    """A method that takes a grey picture gets luma, with the mask filled, and is averaged over a few slices."""
+    """A method that takes a picture gets it with the mask filled, and is averaged over a few slices."""
     if not method.names:
         return list(method.describe(scan, **parameters).values())
     if scan.is_volume:
         slices, times = zip(*slices_of(ready_to_filter(scan)), strict=True)
         return np.average([_lifted(method, each, parameters) for each in slices], axis=0, weights=times)
-    scan = scaled(one_channel(scan, "luma") if len(scan.channels) > 1 else scan)
+    in_colour = method.takes.colour and scan.channels == RGB
+    scan = scaled(one_channel(scan, "luma") if len(scan.channels) > 1 and not in_colour else scan)
     scan = scan if scan.mask is None else filled(scan)
-    values = method.describe(np.ascontiguousarray(scan.values[0, 0]), **parameters)
+    values = method.describe(np.ascontiguousarray(scan.values[:, 0] if in_colour else scan.values[0, 0]), **parameters)
     if not isinstance(values, Mapping):
         return values
     by_name, names = {str(key): value for key, value in values.items()}, method.names(**parameters)
