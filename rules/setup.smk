@@ -17,7 +17,7 @@ from subband.errors import InputError
 from subband.features.cache import code_of
 from subband.features.names import METHODS
 from subband.features.registry import configured, find
-from subband.files import PACKAGE, RESOURCES, STUDY_FILES, TEST_LOOKS, digest
+from subband.files import PACKAGE, RESOURCES, STUDY_CHARTS, STUDY_FILES, TEST_LOOKS, digest
 from subband.papers import planning
 from subband.validation.cases import CASES
 from subband.workflow import fetching, sizing

@@ -13,6 +13,8 @@ rule conclude:
         predictions="results/studies/{study}/predictions.csv",
         samples="results/studies/{study}/samples.csv",
         differences="results/studies/{study}/differences.csv",
+        subgroups="results/studies/{study}/subgroups.csv",
+        described="results/studies/{study}/cohort.csv",
     log:
         "logs/studies/{study}/conclude.log",
     benchmark:
@@ -28,6 +30,32 @@ rule conclude:
         test_looks=lambda wildcards: f"results/studies/{wildcards.study}/{TEST_LOOKS}",
     script:
         "../scripts/jobs/conclude.py"
+
+
+rule explain:
+    """Which features carry the result, and where in the images the evidence lies."""
+    input:
+        cohorts=cohort_tables,
+        features=feature_shards,
+        conclusion="work/studies/{study}/conclusion.json",
+        key=key("explain"),
+    output:
+        explanation="work/studies/{study}/explanation.json",
+        importance="results/studies/{study}/importance.csv",
+    log:
+        "logs/studies/{study}/explain.log",
+    benchmark:
+        "logs/studies/{study}/explain.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=by_size(sizing.scoring_memory),
+        runtime=by_size(sizing.scoring_minutes),
+    params:
+        analysis=analysis_of,
+    script:
+        "../scripts/jobs/explain.py"
 
 
 rule fit_model:
@@ -85,6 +113,7 @@ rule study_report:
         cohorts=cohort_tables,
         findings="work/studies/{study}/findings.json",
         conclusion="work/studies/{study}/conclusion.json",
+        explanation="work/studies/{study}/explanation.json",
         templates=TEMPLATES,
         key=key("study_report"),
     output:
@@ -93,8 +122,10 @@ rule study_report:
         answer="results/studies/{study}/answer.json",
         report="results/studies/{study}/report.html",
         images="results/studies/{study}/images.html",
-        ranking=report("results/studies/{study}/ranking.svg", category="{study}", labels={"result": "ranking"}),
-        roc=report("results/studies/{study}/roc.svg", category="{study}", labels={"result": "ROC curves"}),
+        charts=[
+            report(f"results/studies/{{study}}/{name}.svg", category="{study}", labels={"result": name})
+            for name in STUDY_CHARTS
+        ],
     log:
         "logs/studies/{study}/report.log",
     localrule: True

@@ -19,10 +19,17 @@ OUTPUT_MARKER = ".subband"
 # How often each test image has been scored. It is no rule's output, since Snakemake would delete it before a rerun.
 TEST_LOOKS = "test_looks.json"
 # What a study leaves in its folder.
+STUDY_CHARTS = ("ranking", "roc", "calibration", "decision", "importance")
 STUDY_FILES = (
-    *("answer.json", "report.html", "images.html", "model.skops", "ranking.svg", "roc.svg"),
+    *("answer.json", "report.html", "images.html", "model.skops", *(f"{name}.svg" for name in STUDY_CHARTS)),
     *("scores.csv", "predictions.csv", "samples.csv", "audit.csv", "differences.csv", "features.csv"),
+    *("cohort.csv", "subgroups.csv", "importance.csv"),
 )
+
+
+def model_file(study: Path) -> Path:
+    """From a study's folder, or the file itself."""
+    return study if study.is_file() else study / "model.skops"
 
 
 @contextmanager

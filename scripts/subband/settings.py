@@ -24,13 +24,16 @@ class Settings:
         return cls(*(config[name] for name in cls.__annotations__))
 
 
+def config_schema() -> dict[str, Any]:
+    return json.loads((RESOURCES / "config.schema.json").read_bytes())
+
+
 def check_config(config: Mapping[str, Any]) -> None:
     """Refuse unknown keys and wrong types, all in one message."""
     import jsonschema  # jobs get a checked config, and need not pay for this import
 
-    schema = json.loads((RESOURCES / "config.schema.json").read_text(encoding="utf-8"))
     problems = []
-    for error in jsonschema.Draft202012Validator(schema).iter_errors(config):
+    for error in jsonschema.Draft202012Validator(config_schema()).iter_errors(config):
         where = ".".join(["config", *(key for key in error.absolute_path if isinstance(key, str))])
         hint = error.schema.get("description") if isinstance(error.schema, dict) else None
         problems.append(f"{where}: {error.message}" + (f". Expected {hint}." if hint else ""))

@@ -35,6 +35,7 @@ def chosen_classes(labels: list[str], classes: Sequence[str], listing: Listing) 
         for label, count in sorted(counts.items())
         if label not in pooled
     ]
+    listing.unchosen += sum(count for label, count in counts.items() if label not in pooled)
     return pooled
 
 

@@ -43,6 +43,7 @@ class Listing:
     ignored: list[str] = field(default_factory=list)  # "name: why"
     problems: list[str] = field(default_factory=list)  # "name or row: cause. Remedy."
     notes: list[str] = field(default_factory=list)  # readings that the user must be told of; they name no file
+    unchosen: int = 0  # samples of the labels that were not chosen
     patients_from: str = ""  # "folders", "column" or "pattern"; empty if no sample has a patient
     features: "pd.DataFrame | None" = None  # of a feature table: floats in the samples' order, NaN where missing
 

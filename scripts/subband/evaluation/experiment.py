@@ -16,6 +16,8 @@ from subband.images.preparation import Preparation
 from subband.step import Step, spelled, step
 
 LEAK_FREE = "leak_free"
+RIDGE = step("ridge")
+SAVED = "saved"  # a classifier that is read from its parameter `file`, and not fitted
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Task:
     positive: str = ""  # of two classes; the second if empty
     # Each repeat draws at most this many images of a label.
     sizes: tuple[tuple[str, int], ...] = ()
+    needs_every_class: bool = True
 
     @property
     def class_names(self) -> list[str]:
@@ -51,7 +54,7 @@ class Task:
 
     def can_run(self, cohorts: Mapping[str, Cohort]) -> bool:
         present = cohorts[self.cohort].images_by_label.keys() if self.cohort in cohorts else set()
-        return bool(present) and all(present & set(labels) for _, labels in self.classes)
+        return bool(present) and all(present & set(labels) for _, labels in self.classes if self.needs_every_class)
 
 
 def each_alone(*labels: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -92,6 +95,7 @@ class Pipeline:
     scaled: bool = True
     balanced: bool = False
     imputed: bool = False  # missing values are filled in first; not together with a reduction
+    calibration: Step | None = None  # its parameters are those of `Calibrated`
 
     @property
     def method(self) -> str:
@@ -131,17 +135,20 @@ class Experiment:
     @property
     def folder(self) -> str:
         """Below predictions/."""
-        return self.pipeline.method if self.pipeline.image_features else "table"
+        return "+".join(source.name for source in self.pipeline.image_features) or "table"
 
     @property
     def name(self) -> str:
         """Within that folder's files."""
         task, pipeline = self.design.task, self.pipeline
-        features = "+".join(Extraction(task.cohort, source).name for source in pipeline.image_features)
-        steps = "+".join(spelled(each.name, each.parameters) for each in pipeline.steps)
-        return "/".join(
-            (features or f"{task.cohort}/{pipeline.method}", task.name, self.design.protocol.full_name, steps)
+        features = "+".join(
+            Extraction(task.cohort, each).name if isinstance(each, ImageFeatures) else f"{task.cohort}/{each.name}"
+            for each in pipeline.features
         )
+        steps = "+".join(
+            spelled(each.name, each.parameters) for each in (*pipeline.steps, pipeline.calibration) if each
+        )
+        return "/".join((features, task.name, self.design.protocol.full_name, steps))
 
 
 class Extraction(NamedTuple):

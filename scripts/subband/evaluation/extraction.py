@@ -66,13 +66,18 @@ class Features:
 
     def matrix(self, cohort: str, sources: Sequence[FeatureSource], rows: Array) -> Array:
         """(row, feature), with the sources side by side."""
-        parts = [
-            self._from_shards(Extraction(cohort, source), rows)
-            if isinstance(source, ImageFeatures)
-            else source.frame(self.cohorts[cohort]).to_numpy()[rows]
-            for source in sources
-        ]
-        return np.ascontiguousarray(parts[0]) if len(parts) == 1 else np.hstack(parts)
+        return _side_by_side([self._part(cohort, source, rows) for source in sources])
+
+    def in_blocks(self, cohort: str, sources: Sequence[FeatureSource], rows: Array) -> tuple[Array, tuple[str, ...]]:
+        """The same, and the name of each column's block."""
+        parts = [self._part(cohort, source, rows) for source in sources]
+        blocks = (each.blocks(self.cohorts[cohort], part.shape[1]) for each, part in zip(sources, parts, strict=True))
+        return _side_by_side(parts), tuple(name for names in blocks for name in names)
+
+    def _part(self, cohort: str, source: FeatureSource, rows: Array) -> Array:
+        if isinstance(source, ImageFeatures):
+            return self._from_shards(Extraction(cohort, source), rows)
+        return source.frame(self.cohorts[cohort]).to_numpy()[rows]
 
     def _from_shards(self, extraction: Extraction, rows: Array) -> Array:
         place = np.full(len(self.cohorts[extraction.cohort]), -1)
@@ -92,6 +97,10 @@ class Features:
         if filled != len(rows):
             raise RuntimeError(f"the shards of {extraction} hold {filled} of {len(rows)} rows")
         return matrix
+
+
+def _side_by_side(parts: Sequence[Array]) -> Array:
+    return np.ascontiguousarray(parts[0]) if len(parts) == 1 else np.hstack(parts)
 
 
 def seconds_per_image(source: ImageFeatures, cohort: Cohort) -> float:

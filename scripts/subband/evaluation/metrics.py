@@ -14,6 +14,8 @@ from subband.arrays import Array
 from subband.evaluation.predictions import Predictions
 
 METRICS = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "auc")
+PREDICTIVE_VALUES = ("ppv", "npv")  # of two classes
+BRIER = "brier"  # of calibrated predictions
 RECALL = "recall_"  # with a class's number, also a metric
 RESAMPLES = 1000
 # With fewer than this outside the largest class, a perfect score is too often luck, and resampling cannot show it.
@@ -55,7 +57,9 @@ class Resampling:
         return Resampling(self.weights, np.zeros_like(self.imagined))
 
 
-def resample_patients(groups: Array, labels: Array, seed: int, among: Array | slice = np.s_[:]) -> Resampling:
+def resample_patients(
+    groups: Array, labels: Array, seed: int, among: Array | slice = np.s_[:], most_classes: int = 0
+) -> Resampling:
     """Draw the patients of the rows `among` with replacement, within the rarest class that each has.
 
     Every class is in every resample; and where it has two patients or more, also among those left out.
@@ -71,7 +75,7 @@ def resample_patients(groups: Array, labels: Array, seed: int, among: Array | sl
         for row in weights[1:] if len(members) > 1 else ():
             while row[members].all():
                 row[members] = np.bincount(rng.integers(len(members), size=len(members)), minlength=len(members))
-    imagined = rng.gamma(0.5, size=(1 + RESAMPLES, 2, holds.shape[1]))
+    imagined = rng.gamma(0.5, size=(1 + RESAMPLES, 2, max(most_classes, holds.shape[1])))
     imagined[::2] = 0  # or both ends of an interval would be pulled towards chance, and not only the near one
     return Resampling(weights, imagined)
 
@@ -120,6 +124,13 @@ class Tally:
             return self.recalls(resampling)[:, int(name.removeprefix(RECALL))]
         if name == "auc":
             return self._auc(resampling)
+        if name in PREDICTIVE_VALUES:
+            values = ratio(self._hits, self._sums(self._called), resampling)
+            return values[:, self.positive if name == "ppv" else 1 - self.positive]
+        if name == BRIER:  # of two classes, the usual one of either class; of more, the sum over them
+            errors = np.square(self.predictions.probabilities - self._is).sum(axis=1, keepdims=True)
+            totals = self._members.sum(axis=1, keepdims=True)
+            return ratio(self._sums(errors), totals, resampling.plain())[:, 0] / (2 if self._shape[1] == 2 else 1)
         recalls = self.recalls(resampling)
         if name == "balanced_accuracy" or (name == "sensitivity" and self._shape[1] > 2):
             return self._mean(recalls)
@@ -127,6 +138,14 @@ class Tally:
             rejected = self._sums(~self._is & ~self._called)
             return self._mean(ratio(rejected, self._others, resampling, 1 - 1 / self._shape[1]))
         return recalls[:, {"sensitivity": self.positive, "specificity": 1 - self.positive}[name]]
+
+    def by_chance(self, name: str) -> float:
+        """What a metric would be without any skill. For the Brier score, that of stating the classes' shares."""
+        shares = self._is.mean(axis=0)
+        if name == BRIER:
+            return float(1 - shares @ shares) / (2 if len(shares) == 2 else 1)
+        others = {"ppv": shares[self.positive], "npv": 1 - shares[self.positive], "specificity": 1 - self.chance}
+        return float((others | {"auc": 0.5}).get(name, self.chance))
 
     def recalls(self, resampling: Resampling) -> Array:
         """(resample, class)"""
@@ -151,14 +170,21 @@ class Tally:
             in_set = sets == each
             for number, scores in enumerate(self.predictions.scores.T):
                 members, others = in_set & self._is[:, number], in_set & ~self._is[:, number]
-                placements[members, number] = _share_below(scores[others], scores[members])
-                placements[others, number] = 1 - _share_below(scores[members], scores[others])
+                placements[members, number] = share_below(scores[others], scores[members])
+                placements[others, number] = 1 - share_below(scores[members], scores[others])
         return placements
 
     @property
     def _compared_sets(self) -> Array:
-        """Entries are ranked against those with the same number."""
-        return self.predictions.repeat
+        """Entries are ranked against those with the same number.
+
+        Each fold has a calibration of its own, so its scores are ranked among themselves, if it has every class.
+        """
+        tested = self.predictions
+        folds = np.unique(tested.repeat * (tested.fold.max() + 1) + tested.fold, return_inverse=True)[1]
+        pairs = len(np.unique(folds * self._shape[1] + tested.truth))
+        has_every_class = pairs == (folds.max() + 1) * len(np.unique(tested.truth))
+        return folds if tested.are_calibrated and has_every_class else tested.repeat
 
     @property
     def _others(self) -> Array:
@@ -181,7 +207,7 @@ def ratio(
     return (resampling.weights @ hits + right) / np.where(total > 0, total + right + wrong, np.nan)
 
 
-def _share_below(reference: Array, values: Array) -> Array:
+def share_below(reference: Array, values: Array) -> Array:
     """Ties count half."""
     ordered = np.sort(reference)
     below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")

@@ -48,19 +48,15 @@ def corrected(candidates: Sequence[Tally], picked: Array, metric: str, resamplin
 
 @dataclass(frozen=True)
 class AgainstChance:
-    """A balanced accuracy against chance: it wins if its whole 95% interval lies above."""
-
     score: Estimate
     chance: float
     enough_patients: bool
-    p: float  # two-sided
-
-    @property
-    def beats_chance(self) -> bool:
-        return self.enough_patients and self.score.low > self.chance
+    p: float
+    beats_chance: bool
 
 
 def against_chance(values: Array, tally: Tally) -> AgainstChance:
-    chance, resampled = float(tally.chance), values[1:][np.isfinite(values[1:])]
+    """By its resampled values alone: it wins if its whole 95% interval lies above, and p is two-sided."""
+    chance, resampled, score = float(tally.chance), values[1:][np.isfinite(values[1:])], summarise(values)
     p = float(min(1, 2 * (1 + (resampled <= chance).sum()) / (1 + len(resampled))))
-    return AgainstChance(summarise(values), chance, tally.has_enough_patients, p)
+    return AgainstChance(score, chance, tally.has_enough_patients, p, tally.has_enough_patients and score.low > chance)

@@ -1,6 +1,6 @@
 """Per-fold predictions: saved by each training job, and put back together per experiment."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -20,6 +20,7 @@ class Predictions:
     truth: Array
     scores: Array  # (entry, class)
     seconds: Array  # each entry's share of the processor time of fitting and predicting
+    cutoffs: Array  # (entry, class): what its probabilities were divided by; without columns, if it had none
 
     @classmethod
     def joined(cls, parts: Iterable["Predictions"]) -> "Predictions":
@@ -33,6 +34,14 @@ class Predictions:
     @property
     def predicted(self) -> Array:
         return self.scores.argmax(axis=1)
+
+    @property
+    def are_calibrated(self) -> bool:
+        return bool(self.cutoffs.shape[1])
+
+    @property
+    def probabilities(self) -> Array:
+        return probabilities_of(self.scores, self.cutoffs)
 
     def confusion(self) -> Array:
         """Counts as (true class, predicted class), over all repeats."""
@@ -49,6 +58,17 @@ class Predictions:
         means = np.column_stack([np.bincount(patient, column) / np.bincount(patient) for column in self.scores.T])
         first = np.unique(patient * self.scores.shape[1] + self.truth, return_index=True)[1]
         return Predictions(**vars(self[first]) | {"scores": means[patient[first]]})
+
+
+def probabilities_of(scores: Array, cutoffs: Array) -> Array:
+    products = scores * cutoffs
+    return products / products.sum(axis=1, keepdims=True)
+
+
+def score_columns(classes: Sequence[str], scores: Array, cutoffs: Array) -> dict[str, Array]:
+    """For a table. Without cutoffs there are no probabilities."""
+    kinds = {"score": scores} | ({"probability": probabilities_of(scores, cutoffs)} if cutoffs.shape[-1] else {})
+    return {f"{kind}_{name}": each[:, place] for kind, each in kinds.items() for place, name in enumerate(classes)}
 
 
 def save_predictions(path: str | Path, by_name: Mapping[str, Predictions]) -> None:

@@ -58,4 +58,5 @@ class Results:
     def _resampling(self, name: str, of_test: bool = False) -> Resampling:
         cohort = self.cohorts[name]
         among = cohort.in_test if of_test else cohort.in_training
-        return resample_patients(cohort.groups, cohort.labels, self.plan.seed, among)
+        classes = max(len(each.task.classes) for each in self.plan.designs if each.task.cohort == name)
+        return resample_patients(cohort.groups, cohort.labels, self.plan.seed, among, classes)

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from subband.arrays import Array
 
 Pairs = Iterator[tuple[Array, Array]]
+ENOUGH_ROWS, ENOUGH_PATIENTS = 800, 30  # to tune and calibrate on
 
 
 @dataclass(frozen=True)
@@ -105,3 +106,24 @@ def _apportion(sizes: Array, share: float) -> Array:
 
 
 Splitter = KFold | LeaveOneOut | Holdout
+
+
+def inner_folds(labels: Array, groups: Array, folds: int) -> list[tuple[Array, Array]]:
+    """Folds of patients within a training set; of a large one, only the first few.
+
+    The only patient of a class stays in training, so there may be no folds at all.
+    """
+    holders = np.bincount(np.unique(groups * (labels.max() + 1) + labels) % (labels.max() + 1))
+    is_free = ~np.isin(groups, groups[holders[labels] == 1])
+    pairs: list[tuple[Array, Array]] = []
+    if len(np.unique(labels[is_free])) < 2:
+        return pairs
+    tested = np.zeros(len(labels), bool)
+    for _, chosen in KFold(folds, by_patient=True).split(labels[is_free], groups[is_free], np.random.default_rng(0)):
+        test = np.zeros(len(labels), bool)
+        test[is_free] = chosen
+        pairs.append((~test, test))
+        tested |= test
+        if tested.sum() >= ENOUGH_ROWS and len(np.unique(groups[tested])) >= ENOUGH_PATIENTS:
+            break
+    return pairs

@@ -4,8 +4,9 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, reduce
 from inspect import signature
+from pathlib import Path
 from time import process_time
 from typing import Any, NamedTuple
 
@@ -15,28 +16,36 @@ from sklearn.exceptions import ConvergenceWarning
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.evaluation.experiment import Design, Experiment, Pipeline, Plan, Task
+from subband.evaluation.experiment import RIDGE, SAVED, Design, Experiment, Pipeline, Plan, Task
 from subband.evaluation.extraction import Features
 from subband.evaluation.folds import Fold, Folds, block_of, make_folds
-from subband.evaluation.predictions import Predictions
+from subband.evaluation.predictions import Predictions, probabilities_of
 from subband.evaluation.results import Results
+from subband.evaluation.splits import inner_folds
 from subband.features.registry import level_starts
 from subband.models.building import Problem, build_pipeline
+from subband.models.calibration import Calibrated, raw_scores
+from subband.models.stored import read_stored
 from subband.step import Step, step
+
+# The ridge tunes and calibrates itself on one set of inner folds. Any other classifier is fitted again on each.
+OWN_FOLDS, REFITTED_FOLDS = 5, 3
 
 
 class Rows(NamedTuple):
-    """What is fitted on. A step gets `groups` and `sites` if its `fit` has parameters of those names."""
+    """What is fitted on. A step gets `groups`, `sites` and inner `folds` if its `fit` has parameters of those names."""
 
     features: Array
     groups: Array
     sites: Array
+    blocks: tuple[str, ...] = ()  # of each column
 
     @classmethod
     def of(cls, task: Task, pipeline: Pipeline, features: Features) -> "Rows":
         cohort = features.cohorts[task.cohort]
         rows = task.rows(cohort)
-        return cls(features.matrix(task.cohort, pipeline.features, rows), cohort.groups[rows], cohort.sites[rows])
+        matrix, blocks = features.in_blocks(task.cohort, pipeline.features, rows)
+        return cls(matrix, cohort.groups[rows], cohort.sites[rows], blocks)
 
 
 class Fitted(NamedTuple):
@@ -96,11 +105,20 @@ def fit_whole(pipeline: Pipeline, rows: Rows, labels: Array, seed: int, without:
         return next(_fit([pipeline], rows, [Fold(0, 0, labels, train, np.zeros_like(train), train)], seed)).estimator
 
 
-def class_scores(estimator: Any, features: Array, classes: int) -> Array:
-    """(row, class). A class that training lacked scores 0."""
-    scores = np.zeros((len(features), classes), np.float32)
+def cutoffs_of(estimator: Any, classes: int) -> Array:
+    """For each class; empty unless the scikit-learn pipeline is calibrated."""
+    cutoffs = np.zeros(classes if isinstance(estimator[-1], Calibrated) else 0, np.float32)
+    if len(cutoffs):
+        cutoffs[estimator.classes_] = estimator[-1].cutoffs_
+    return cutoffs
+
+
+def class_scores(estimator: Any, features: Array, classes: int, is_transformed: bool = False) -> Array:
+    """(row, class), of which the greatest is the prediction. A class that training lacked scores 0."""
+    scores, last = np.zeros((len(features), classes), np.float32), estimator[-1]
     if len(features):
-        scores[:, estimator.classes_] = estimator.predict_proba(features)
+        found = (last if is_transformed else estimator).predict_proba(features)
+        scores[:, last.classes_] = probabilities_of(found, 1 / last.cutoffs_) if isinstance(last, Calibrated) else found
     if not np.isfinite(scores).all():
         raise InputError(
             f"{estimator} gave scores that are no numbers. The features may be too large for it: "
@@ -120,19 +138,61 @@ def _test_batch(
             where = (tested, np.full(len(tested), fold.repeat), np.full(len(tested), fold.number))
             for place in range(len(batch)):
                 fitted = next(fits)
-                scores = class_scores(fitted.estimator[-1], fitted.test_features, classes)
+                scores = class_scores(fitted.estimator, fitted.test_features, classes, is_transformed=True)
                 seconds = np.full(len(tested), (process_time() - start) / max(1, len(tested)), np.float32)
-                parts[place].append(Predictions(*where, fold.labels[fold.test], scores, seconds))
+                cutoffs = np.tile(cutoffs_of(fitted.estimator, classes), (len(tested), 1))
+                parts[place].append(Predictions(*where, fold.labels[fold.test], scores, seconds, cutoffs))
                 start = process_time()
     return {experiment: Predictions.joined(parts[place]) for place, experiment in enumerate(batch)}
 
 
 def _fit(pipelines: Sequence[Pipeline], rows: Rows, folds: Sequence[Fold], seed: int) -> Iterator[Fitted]:
-    """Each pipeline on each fold in turn. They have one reduction, and the steps that they share are fitted once."""
+    """Each pipeline on each fold in turn."""
+    fits = _fit_steps([each for each in pipelines if each.classifier.name != SAVED], rows, folds, seed)
+    refitted = [each for each in pipelines if each.calibration and (each.classifier != RIDGE or each.reduction)]
+    for fold in folds:
+        held_out = _inner_scores(refitted, rows, fold, seed) if refitted else {}
+        for pipeline in pipelines:
+            if pipeline.classifier.name == SAVED:
+                saved = read_stored(Path(pipeline.classifier.parameters["file"]))["estimator"]
+                yield Fitted(
+                    saved, reduce(lambda X, each: each[1].transform(X), saved.steps[:-1], rows.features[fold.test])
+                )
+                continue
+            fitted = next(fits)
+            if pipeline.calibration:
+                name, classifier = fitted.estimator.steps[-1]
+                scores, truth = held_out.get(pipeline) or vars(classifier).pop("held_out_", ((), ()))
+                calibrated = Calibrated(classifier, **pipeline.calibration.parameters)
+                fitted.estimator.steps[-1] = (name, calibrated.fit(scores, truth, fold.labels[fold.train]))
+            yield fitted
+
+
+def _inner_scores(
+    pipelines: Sequence[Pipeline], rows: Rows, fold: Fold, seed: int
+) -> dict[Pipeline, tuple[Array, Array]]:
+    """For each, the scores that a fold's training rows get when they are held out in turn, and their classes."""
+    labels, inner = fold.labels[fold.train], []
+    for _, held_out in inner_folds(labels, rows.groups[fold.train], REFITTED_FOLDS):
+        test = np.zeros_like(fold.train)
+        test[fold.train] = held_out
+        inner.append(fold._replace(train=fold.train & ~test, test=test, selection=fold.train & ~test))
+    if not inner:
+        return {}
+    fits, classes = _fit_steps(pipelines, rows, inner, seed), np.unique(labels)
+    scores = [raw_scores(each.estimator[-1], each.test_features, classes) for each in fits]
+    truth = np.concatenate([fold.labels[each.test] for each in inner])
+    return {each: (np.concatenate(scores[place :: len(pipelines)]), truth) for place, each in enumerate(pipelines)}
+
+
+def _fit_steps(pipelines: Sequence[Pipeline], rows: Rows, folds: Sequence[Fold], seed: int) -> Iterator[Fitted]:
+    """All but calibration. The pipelines have one reduction, and the steps that they share are fitted once."""
     reduction, all_steps = pipelines[0].reduction, [pipeline.steps for pipeline in pipelines]
     by_level = not reduction and any(pipeline.classifier.name == "class_core" for pipeline in pipelines)
     starts = level_starts(sources[0].method) if by_level and (sources := pipelines[0].image_features) else ()
-    problems = [Problem(int(fold.train.sum()), rows.features.shape[1], seed, starts) for fold in folds]
+    numbers = {block: number for number, block in enumerate(dict.fromkeys(rows.blocks))}
+    blocks = () if reduction or len(numbers) < 2 else tuple(map(numbers.__getitem__, rows.blocks))
+    problems = [Problem(int(fold.train.sum()), rows.features.shape[1], seed, starts, blocks) for fold in folds]
     for fold, problem, reducer in zip(folds, problems, _reducers(reduction, rows, folds, problems), strict=True):
         # Reduced first and parted then, since a copy of the training rows may be far larger.
         reduced = reducer.transform(rows.features) if reducer else rows.features
@@ -166,13 +226,16 @@ def _reducers(reduction: Step | None, rows: Rows, folds: Sequence[Fold], problem
 
 
 def _fit_step(estimator: Any, features: Array, rows: Rows, fold: Fold, seen: Array) -> Any:
-    asked = {name: getattr(rows, name)[seen] for name in _metadata_of(type(estimator).fit)}
+    names = _parameters_of(type(estimator).fit)
+    asked: dict[str, Any] = {name: getattr(rows, name)[seen] for name in ("groups", "sites") if name in names}
+    if "folds" in names:
+        asked["folds"] = inner_folds(fold.labels[seen], rows.groups[seen], OWN_FOLDS)
     return estimator.fit(features, fold.labels[seen], **asked)
 
 
 @cache
-def _metadata_of(fit: Any) -> list[str]:
-    return [name for name in Rows._fields[1:] if name in signature(fit).parameters]
+def _parameters_of(fit: Any) -> list[str]:
+    return list(signature(fit).parameters)
 
 
 def _cannot_learn(classifier: Step, features: Array, labels: Array) -> bool:

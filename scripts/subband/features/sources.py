@@ -1,7 +1,7 @@
 """Where a pipeline's columns come from: the images, or the cohort's own table."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,11 @@ import pandas as pd
 from subband.arrays import Array, Image, Vector
 from subband.cohorts.cohort import SHEET, Cohort
 from subband.cohorts.entries import known
+from subband.features.families import COLOUR
 from subband.features.registry import extract, feature_names
 from subband.images.preparation import Preparation, prepare, read_sample
 from subband.images.scan import Scan
+from subband.sample import Sample
 from subband.step import Step, plugin_file
 
 LARGEST = 1e30  # anything beyond is a stand-in for a missing value, and would overflow
@@ -32,10 +34,13 @@ class ImageFeatures:
 
     def column_names(self, cohort: Cohort) -> list[str]:
         """As they are for this cohort's scans."""
-        sample, name = cohort.samples[0], self.method.name
-        like = prepare(read_sample(sample), sample, self.preparation)
-        names = feature_names(name, like, **self.method.parameters)
-        return [f"{self.name}_{each}" for each in np.array(names)[self._order]]
+        return [f"{self.name}_{each}" for each in np.array(_names_like(cohort.samples[0], self))[self._order]]
+
+    def blocks(self, cohort: Cohort, width: int) -> list[str]:
+        """Of each column, the block that it is weighted with."""
+        if self.name == "texture" and self.preparation.channels:
+            return ["colour" if COLOUR.search(name) else self.name for name in self.column_names(cohort)]
+        return [self.name] * width
 
     def extract(self, prepared: Scan | Image) -> Vector:
         return extract(self.method.name, prepared, **self.method.parameters)[self._order]
@@ -48,6 +53,12 @@ class ImageFeatures:
         return np.argsort([name.zfill(12) if name.isdigit() else name for name in feature_names(self.method.name)])
 
 
+@cache
+def _names_like(sample: Sample, source: ImageFeatures) -> list[str]:
+    like = prepare(read_sample(sample, source.preparation.corrected), sample, source.preparation)
+    return feature_names(source.method.name, like, **source.method.parameters)
+
+
 @dataclass(frozen=True)
 class TableColumns:
     """Columns of the cohort's table, by name or by how their names begin. Text gives one column for each value."""
@@ -58,6 +69,9 @@ class TableColumns:
 
     def column_names(self, cohort: Cohort) -> list[str]:
         return [name.removeprefix(self.prefix) for name in self.frame(cohort)]
+
+    def blocks(self, cohort: Cohort, width: int) -> list[str]:
+        return [self.name] * width
 
     def frame(self, cohort: Cohort) -> pd.DataFrame:
         names = [*self.columns, *(name for name in cohort.table if self.prefix and name.startswith(self.prefix))]

@@ -16,6 +16,7 @@ STAGES = {
     "find_patients": "Finding the patients",
     "train": "Training and testing",
     "conclude": "Scoring",
+    "explain": "Explaining",
     "study_report": "Writing the report",
 }
 

@@ -1,4 +1,4 @@
-"""`subband run`: one study through the workflow's rules, in a hidden folder of the output folder."""
+"""`subband run` and `evaluate`: one study through the workflow's rules, in a hidden folder of the output folder."""
 
 import errno
 import filecmp
@@ -11,47 +11,33 @@ import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from subband.errors import InputError
-from subband.files import OUTPUT_MARKER, STUDY_FILES, TEST_LOOKS, atomic, write_json
+from subband.files import OUTPUT_MARKER, STUDY_FILES, TEST_LOOKS, atomic, model_file, write_json
+from subband.launcher.configuration import NAME, RUN_FILE, build_config, record_run
 from subband.launcher.progress import follow
 from subband.launcher.snakemake_command import SNAKEMAKE, find_profile, locked
-from subband.step import with_absolute_plugin
 from subband.workflow.failures import MARK, causes
 from subband.workflow.progress import CHANNEL
-
-NAME = "study"
-OPTIONS = (
-    "features",
-    "classifiers",
-    "positive",
-    "patient_pattern",
-    "masks",
-    "region_size",
-    "channel",
-    "repeats",
-    "audit",
-    "classes",
-    "mask_label",
-    "slices",
-    "trust_ids",
-)
 
 
 def main(options: Namespace) -> int:
     config = build_config(options)
-    folder = _claim(options.out, options.images)
+    study = config["studies"][NAME]
+    folder = _claim(options.out, Path(study["images"]))
+    if "model" in study and model_file(Path(study["model"])).resolve().parent == options.out.resolve():
+        raise InputError(
+            f"the results would overwrite the model's own study in {options.out}. Give --out another folder."
+        )
     with locked(folder) as lock:
         write_json(folder / "config.yaml", config)
         results = folder / "results/studies" / NAME
         if (options.out / TEST_LOOKS).exists() and not (results / TEST_LOOKS).exists():
             _publish(options.out / TEST_LOOKS, results / TEST_LOOKS)
         _run_workflow(folder, options, lock)
-        for name in (*STUDY_FILES, *[TEST_LOOKS] * (results / TEST_LOOKS).exists()):
-            _publish(results / name, options.out / name)
+        names = (*STUDY_FILES, *[TEST_LOOKS] * (results / TEST_LOOKS).exists())
+        changed = [_publish(results / name, options.out / name) for name in names]
+        record_run(options.out / RUN_FILE, config, options.arguments, is_new=any(changed))
     answer = (folder / "work/studies" / NAME / "answer.txt").read_text(encoding="utf-8")
     print(
         "",
@@ -61,45 +47,6 @@ def main(options: Namespace) -> int:
     )
     print(f"Report: {options.out / 'report.html'}")
     return 0
-
-
-def build_config(options: Namespace) -> dict[str, Any]:
-    """The file's settings, overruled by the command line's. Snakemake runs elsewhere, so paths become absolute."""
-    config = _read_config(options.configfile) if options.configfile else {}
-    study: dict[str, Any] = next(iter(config.get("studies", {}).values()), {}) | {
-        "images": str(options.images.absolute())
-    }
-    study |= {name: getattr(options, name) for name in OPTIONS if getattr(options, name) is not None}
-    if options.columns:
-        study["columns"] = study.get("columns", {}) | dict(options.columns)
-    if options.resize:
-        study["resize"] = options.resize * 2 if len(options.resize) == 1 else options.resize
-    if options.window:
-        study["window"] = _window(options.window)
-    if isinstance(study.get("features"), list):
-        study["features"] = [with_absolute_plugin(str(name)) for name in study["features"]]
-    for key in ("cache_dir", "backbone"):
-        if isinstance(config.get(key), str) and (key == "cache_dir" or Path(config[key]).is_dir()):
-            config[key] = str(Path(config[key]).expanduser().absolute())
-    return config | {"studies": {NAME: study}} | ({} if options.seed is None else {"seed": options.seed})
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(path.read_bytes()) or {}
-        studies = [options | {} for options in config.get("studies", {}).values()]
-    except (yaml.YAMLError, AttributeError, TypeError) as error:
-        raise InputError(f"{path}: not settings in the form of config.yaml ({error})") from error
-    if len(studies) > 1:
-        raise InputError(f"{path} has {len(studies)} studies. Keep one, or run them all: subband workflow studies")
-    return config
-
-
-def _window(words: list[str]) -> str | list[float]:
-    try:
-        return "image" if words == ["image"] else [float(word) for word in words]
-    except ValueError:
-        raise InputError(f"--window takes two numbers, or the word image, not {' '.join(words)}") from None
 
 
 def _claim(out: Path, images: Path) -> Path:
@@ -158,7 +105,9 @@ def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
         )
 
 
-def _publish(made: Path, shown: Path) -> None:
-    if not (shown.is_file() and filecmp.cmp(made, shown)):
+def _publish(made: Path, shown: Path) -> bool:
+    """True if that changed the file."""
+    if differs := not (shown.is_file() and filecmp.cmp(made, shown)):
         with atomic(shown) as scratch:
             shutil.copy2(made, scratch)
+    return differs

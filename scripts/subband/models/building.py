@@ -17,6 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from subband.models.classifiers import ClassCore, EqualPriors, KernelSVM
 from subband.models.discriminant_power import DiscriminantPower
 from subband.models.intensity_bins import IntensityBins
+from subband.models.ridge import JoinedRidge
 from subband.models.standardiser import MeanImputer, Standardiser
 from subband.step import Step
 
@@ -29,6 +30,7 @@ class Problem:
     columns: int
     seed: int
     level_starts: tuple[int, ...] = ()
+    blocks: tuple[int, ...] = ()
 
 
 def _neighbours(problem: Problem, k: int = 5, metric: str = "euclidean") -> Any:
@@ -52,6 +54,7 @@ TRANSFORMERS: dict[str, Callable[..., Any]] = {
 }
 
 CLASSIFIERS: dict[str, Callable[..., Any]] = {
+    "ridge": lambda problem: JoinedRidge(problem.blocks),
     "logistic": lambda problem: LogisticRegression(C=0.01, max_iter=300),
     "svm": lambda problem: KernelSVM("rbf"),
     "svm_linear": lambda problem: KernelSVM("linear"),
@@ -75,7 +78,7 @@ def build_pipeline(steps: Sequence[Step], problem: Problem) -> Pipeline:
 def _estimator(name: str, problem: Problem, balanced: bool = False, **parameters: Any) -> Any:
     """A `balanced` classifier weighs every class alike, however few its images."""
     estimator = (TRANSFORMERS.get(name) or CLASSIFIERS[name])(problem, **parameters)
-    if not balanced or isinstance(estimator, ClassCore):
+    if not balanced or isinstance(estimator, ClassCore | JoinedRidge):
         return estimator
     if hasattr(estimator, "class_weight"):
         estimator.class_weight = "balanced"

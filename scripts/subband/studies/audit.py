@@ -12,6 +12,7 @@ from subband.cohorts.from_listing import RESTATES
 from subband.evaluation.experiment import Design, Experiment, Plan, Protocol
 from subband.evaluation.metrics import Estimate, Tally, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners
+from subband.evaluation.significance import LEVEL
 from subband.evaluation.splits import KFold
 from subband.evaluation.within import WithinTally
 from subband.studies.scoring import StudyScores
@@ -20,6 +21,7 @@ from subband.studies.suspects import MARKS, TOGETHER, Kind, Suspect
 # Both are shares of the headline's lead over chance.
 AS_GOOD = 0.75  # a suspect that reaches this much leaves it to the images to show that they add something
 NEGLIGIBLE = 0.15  # so much may remain within strata only because these are coarse
+SURE = 0.01  # a p that clears the site, however well that tells the class
 ROWS_A_STRATUM, MOST_STRATA = 12, 32
 LEAVE_SITE_OUT, MOST_SITE_FOLDS = "leave_one_site_out", 10
 
@@ -63,7 +65,8 @@ def _check(suspect: Suspect, scores: StudyScores) -> Checked:
         return checked
     beyond, lead = _beyond(_strata(suspect, scores), scores), scores.headline_auc[0] - 0.5
     left = beyond.score.value - 0.5 if beyond else 0
-    images_add = beyond is not None and beyond.beats_chance and left > NEGLIGIBLE * lead
+    p_beyond = headline.p if suspect.name == "site" else np.nan  # the headline's test was within sites
+    images_add = beyond is not None and (beyond.beats_chance or p_beyond <= SURE) and left > NEGLIGIBLE * lead
     gain = summarise(scores.headline_auc - corrected(tallies, picked, "auc", resampling))
     if suspect.kind == "evidence" and not images_add and gain.low > 0:  # a sharper test, where few cases are alike
         return replace(checked, beyond=beyond, gain=gain)
@@ -71,7 +74,7 @@ def _check(suspect: Suspect, scores: StudyScores) -> Checked:
     if suspect.name == MARKS and is_as_good:  # the methods see the marks that the search missed
         beyond, images_add = None, False
     takes_most = beyond is not None and left < lead / 2
-    accounts = headline.beats_chance and tells and not images_add and (is_as_good or takes_most)
+    accounts = headline.beats_chance and (p_beyond > LEVEL or (tells and not images_add and (is_as_good or takes_most)))
     return replace(checked, beyond=beyond, accounts_for_score=bool(accounts))
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from subband.features.sources import ImageFeatures
 from subband.images.decoding import decode
 from subband.images.scan import Scan
 from subband.patients.finding import FOLDERS, GIVEN
+from subband.studies.covariates import with_covariates
 from subband.studies.findings import Findings
 from subband.studies.options import Study
 from subband.studies.preparation import preparation_for, preparation_steps
@@ -33,6 +35,12 @@ def check_study(study: Study, threads: int) -> tuple[Cohort, Findings, str]:
     """The cohort, whose groups are still only its copies; what was found in it; and a description for the terminal."""
     listing = list_samples(study.images, **study.listing_options)
     cohort, findings = check_listing(listing, threads, study.region_size)
+    cohort, notes = with_covariates(_with_test_site(cohort, study.test_site), study.covariates), listing.notes
+    if study.model:
+        from subband.studies.external import fitted_to  # it imports scikit-learn, which is slow
+
+        cohort, of_model = fitted_to(study.model.load(), cohort)
+        notes += of_model
     # Folders may turn out to be no patients, so only other ids can show that there are too few.
     ids = cohort.table["patient"].mask(cohort.table["patient_is_folder"] & (not study.trust_ids), "")
     by_ids = grouped(Cohort(cohort.table.assign(patient=ids)))
@@ -41,30 +49,49 @@ def check_study(study: Study, threads: int) -> tuple[Cohort, Findings, str]:
     _try_window(study, cohort)
     for method in {method for joined in study.features for method in joined if not find(method.name).weights}:
         compute(cohort.samples[0], [ImageFeatures(method, preparation_for(study, cohort))])
-    found = Findings(findings, listing.notes)
+    found = Findings(findings, notes, listing.unchosen)
     return cohort, found, _understood(study, cohort, found, listing.ignored)
 
 
 def find_groups(study: Study, features: Features, found: Findings) -> tuple[Cohort, Findings]:
     """The same cohort with its patients and groups."""
     cohort = features.cohorts[study.name]
-    rows = np.arange(len(cohort))
-    result = grouped(
-        cohort, None if study.trust_ids else features.matrix(study.name, [likeness_of(study, cohort)], rows)
-    )
+    likeness = features.matrix(study.name, [likeness_of(study, cohort)], np.arange(len(cohort)))
+    result = grouped(cohort, None if study.trust_ids else likeness)
     require_classes(result.cohort, result.findings, [each for each in result.used if each not in (GIVEN, FOLDERS)])
-    return result.cohort, Findings([*result.findings, *found.findings], found.notes, result.used)
+    cohort, findings = result.cohort, [*result.findings, *found.findings]
+    if study.model:
+        from subband.studies.external import without_seen
+
+        cohort, seen = without_seen(study.model.load(), cohort, likeness, by_id=not study.new_patients)
+        findings += seen
+    return cohort, replace(found, findings=findings, grouped_by=result.used)
+
+
+def _with_test_site(cohort: Cohort, site: str) -> Cohort:
+    if not site:
+        return cohort
+    sites = cohort.table["site"]
+    if site not in set(sites) or sites.nunique() < 2:
+        raise InputError(
+            f"no site {site!r} to hold out among {str(sorted(set(sites) - {''}))[:200]}. Correct --test-site."
+        )
+    if cohort.in_test.any():
+        raise InputError("the images have a test split already. Remove it, or leave --test-site out.")
+    return Cohort(cohort.table.assign(split=np.where(sites == site, "test", "train")))
 
 
 def _check_options(study: Study, cohort: Cohort) -> None:
-    problems, labels = [], cohort.images_by_label
+    problems, labels = [], study.model.classes if study.model else cohort.images_by_label
     if study.positive and (study.positive not in labels or len(labels) != 2):
         problems.append(
             f"the positive class {study.positive!r} must be one of two classes; "
             f"the images have {', '.join(map(repr, labels))}"
         )
+    if study.sensitivity and len(labels) != 2:
+        problems.append("a wanted sensitivity needs two classes. Pool some with --classes a,b+c.")
     if len(cohort) > MOST_FOR_SVM and any(name.startswith("svm") for name in study.classifiers):
-        problems.append(f"an SVM takes at most {MOST_FOR_SVM:,} images: use logistic or forest")
+        problems.append(f"an SVM takes at most {MOST_FOR_SVM:,} images: use ridge, logistic or forest")
     if cohort.is_table and (unused := [name for name in IMAGE_OPTIONS if getattr(study, name)]):
         problems.append(
             f"a feature table has no images, so --{unused[0].replace('_', '-')} cannot apply. Leave it out."
@@ -91,7 +118,7 @@ def _middle_levels(scan: Scan, channel: str) -> Image:
 
 
 def _understood(study: Study, cohort: Cohort, found: Findings, ignored: list[str]) -> str:
-    table, facts, pipelines = cohort.table, cohort.with_role(FILE), pipelines_for(study, cohort, len(cohort))
+    table, facts, pipelines = cohort.table, cohort.with_role(FILE), pipelines_for(study, cohort)
     ids = table["patient"][table["patient"] != ""]
     named = "folders" if table["patient_is_folder"].any() else "ids"
     lines = {

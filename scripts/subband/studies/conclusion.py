@@ -1,20 +1,25 @@
 """What a study found, as plain values for the report."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from subband.cohorts.cohort import AUDIT, Cohort
+from subband.evaluation.experiment import SAVED
 from subband.evaluation.metrics import Estimate, roc_curve, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance
 from subband.evaluation.predictions import Predictions
+from subband.evaluation.reliability import Reliability
 from subband.studies.audit import LEAVE_SITE_OUT, Checked, audit, explaining, leaving_out_sites
+from subband.studies.covariates import describing_columns
 from subband.studies.familiarity import Familiar
 from subband.studies.findings import Findings
 from subband.studies.held_out import differences
-from subband.studies.scoring import ScoreRow, StudyScores
+from subband.studies.scoring import DifferenceRow, ScoreRow, StudyScores
+from subband.studies.subgroups import SubgroupRow, against_clinical, subgroup_rows
 from subband.studies.suspects import MARKS
 
 MOST_MISSED = 12
@@ -63,10 +68,25 @@ class Conclusion:
     confusion: list[list[int]]
     roc: dict[str, list[list[float]]]
     missed: list[Missed]
+    reliability: Reliability | None  # of the winner, unless it is a model of format 1
+    clinical: list[ScoreRow]
+    clinical_differences: list[DifferenceRow]
+    subgroups: list[SubgroupRow]
+    unchosen: int
 
     @property
     def headline(self) -> AgainstChance:
         return self.held_out or self.cross_validated
+
+    @property
+    def pipeline(self) -> str:
+        features, classifier = self.ranking[0].features, self.ranking[0].classifier
+        return f"the saved model of {features}" if classifier == SAVED else f"{features} with {classifier}"
+
+    def score(self, metric: str) -> Estimate:
+        """One of the headline's other metrics; NaN if it has none such."""
+        rows = (Estimate(row.value, row.low, row.high) for row in self.scores if row.metric == metric)
+        return next(rows, Estimate(np.nan, np.nan, np.nan))
 
     @property
     def collapsed(self) -> bool:
@@ -81,21 +101,25 @@ class Conclusion:
         return "confounded" if explaining(self.checks, "accident") else "signal"
 
 
-def conclude(scores: StudyScores, found: Findings, looks: int) -> tuple[Conclusion, list[ScoreRow]]:
+def conclude(
+    scores: StudyScores, found: Findings, looks: int, covariates: Sequence[str] = ()
+) -> tuple[Conclusion, list[ScoreRow]]:
     """Also the rows of scores.csv."""
     plan, results, rows, checks = scores.plan, scores.results, list(scores.rows()), audit(scores)
     tally = results.tally(scores.winner)
-    shown = (scores.held_out or tally).predictions
+    shown, (clinical, clinical_differences) = scores.shown.predictions, against_clinical(scores)
     best, winner = scores.best(plan.candidates), results.values(scores.winner, HEADLINE)
     by_image = dict(zip(plan.candidates, plan.by_image, strict=False))
     leaky = scores.best(plan.by_image) if by_image else best
-    other_sites = None
+    other_sites = left_out = None
     for site in (each for each in checks if each.name == "site"):
         if site.beyond:
             rows.append(scores.row("best", "best", "within_sites", "auc", site.beyond.score, tally))
-        if left_out := leaving_out_sites(scores):
+        if not plan.is_external and (left_out := leaving_out_sites(scores)):
             other_sites = against_chance(left_out.metric(HEADLINE, scores.resampling), left_out)
             rows.append(scores.row("best", "best", LEAVE_SITE_OUT, HEADLINE, other_sites.score, left_out))
+            area = summarise(left_out.metric("auc", scores.resampling))
+            rows.append(scores.row("best", "best", LEAVE_SITE_OUT, "auc", area, left_out))
     has_marks = any(each.name == MARKS and each.is_shortcut for each in checks)
     conclusion = Conclusion(
         winner=int(scores.picked[0]),
@@ -117,7 +141,7 @@ def conclude(scores: StudyScores, found: Findings, looks: int) -> tuple[Conclusi
                 score=summarise(results.values(each, HEADLINE)),
                 behind=summarise(winner - results.values(each, HEADLINE)),
                 auc=summarise(results.values(each, "auc")),
-                by_image=results.values(by_image[each], HEADLINE)[0] if by_image else None,
+                by_image=results.values(by_image[each], HEADLINE)[0] if each in by_image else None,
             )
             for each in scores.ranked()
         ],
@@ -127,8 +151,17 @@ def conclude(scores: StudyScores, found: Findings, looks: int) -> tuple[Conclusi
         confusion=shown.confusion().tolist(),
         roc=_curves(scores, shown),
         missed=_most_missed(tally.predictions),
+        reliability=(
+            Reliability.of(shown, scores.cohort.groups, scores.task.positive_class, scores.headline_resampling)
+            if shown.are_calibrated
+            else None
+        ),
+        clinical=clinical,
+        clinical_differences=clinical_differences,
+        subgroups=list(subgroup_rows(scores, describing_columns(scores.cohort, covariates), left_out)),
+        unchosen=found.unchosen,
     )
-    return conclusion, rows
+    return conclusion, [*rows, *clinical]
 
 
 def _has_collapsed(validated: AgainstChance, tested: AgainstChance) -> bool:

@@ -34,7 +34,7 @@ def gallery(outcome: Outcome) -> Iterator[tuple[str, list[Tile]]]:
     samples, preparation = cohort.samples, preparation_for(outcome.study, cohort)
 
     def tile(sample: Sample, remark: str = "") -> Tile:
-        return _tile(scan_picture(prepared_scan(sample, preparation), SIDE), sample, remark)
+        return tile_of(scan_picture(prepared_scan(sample, preparation), SIDE), sample, remark)
 
     if found.marks_at:
         marked = [samples[row] for row in np.flatnonzero(cohort.table[f"{AUDIT}marks_{found.marks_at}"])]
@@ -70,11 +70,11 @@ def _spread(samples: list[Sample]) -> list[Sample]:
     return samples[:: max(1, len(samples) // EXAMPLES_PER_CLASS)][:EXAMPLES_PER_CLASS]
 
 
-def _tile(picture: Array, sample: Sample, remark: str) -> Tile:
+def tile_of(picture: Array, sample: Sample, remark: str) -> Tile:
     return Tile(data_address(jpeg(picture), ".jpg"), max(SIDE, picture.shape[1]), sample.image, remark)
 
 
 def _with_marks(sample: Sample) -> Tile:
     picture = scan_picture(scan := decode(sample.path), SIDE)
     marks = resize(find_marks(scan).astype(np.float32), *picture.shape[1::-1]) > 0
-    return _tile(outlined(picture, cv2.dilate(marks.view(np.uint8), np.ones((7, 7), np.uint8))), sample, sample.label)
+    return tile_of(outlined(picture, cv2.dilate(marks.view(np.uint8), np.ones((7, 7), np.uint8))), sample, sample.label)

@@ -10,9 +10,14 @@ from subband.cohorts.labels import healthy_label
 from subband.errors import InputError, refuse
 from subband.features.names import METHODS
 from subband.features.registry import configured, find
+from subband.features.sources import ImageFeatures
+from subband.files import file_digest, model_file
+from subband.images.preparation import Preparation
 from subband.step import Step, plugin_file, with_absolute_plugin
+from subband.studies.model import Model, load_model
 
 USER_CLASSIFIERS = {
+    "ridge": "kernel ridge regression",
     "logistic": "L2-regularised logistic regression",
     "svm": "a support vector machine with a radial kernel",
     "svm_linear": "a linear support vector machine",
@@ -23,6 +28,26 @@ USER_CLASSIFIERS = {
     "forest": "a random forest of 200 trees",
     "class_core": "the nearest class mean",
 }
+KEPT_WITH_MODEL = ("classes", "columns", "mask_label", "positive")
+EVERY_METHOD = "all"
+SETTLED_BY_MODEL = ("features", "classifiers", "window", "resize", "channel", "region_size", "sensitivity", "test_site")
+
+
+@dataclass(frozen=True)
+class Saved:
+    """What planning needs of a saved model that is to be scored."""
+
+    file: Path
+    digest: str
+    plugin: Path | None
+    classes: tuple[str, ...]
+    preparation: Preparation
+    sources: tuple[ImageFeatures, ...]
+    of_volumes: bool
+    score: tuple[float, ...]
+
+    def load(self) -> Model:
+        return load_model(self.file, self.plugin)
 
 
 @dataclass(frozen=True)
@@ -45,12 +70,19 @@ class Study:
     mask_label: int | str | None = None
     slices: bool = False  # a folder of DICOM slices is no volume
     trust_ids: bool = False
+    covariates: tuple[str, ...] = ()
+    sensitivity: float = 0  # that the threshold should give; 0 for the best balanced accuracy
+    test_site: str = ""
+    every_method: bool = False  # each one that applies, alone, besides `features`
+    model: Saved | None = None  # is scored, and nothing is trained
+    new_patients: bool = False  # their ids say nothing of the model's training
     synthetic: bool = False
 
     @property
     def listing_options(self) -> dict[str, Any]:
         names = ("masks", "patient_pattern", "region_size", "classes", "columns", "mask_label")
-        return {name: getattr(self, name) for name in names} | {"series": False if self.slices else None}
+        series = self.model.of_volumes if self.model else False if self.slices else None
+        return {name: getattr(self, name) for name in names} | {"series": series}
 
     def positive_of(self, labels: Sequence[str]) -> str:
         likely = [label for label in labels if label != healthy_label(labels)]
@@ -62,9 +94,30 @@ def read_study(name: str, config: Mapping[str, Any]) -> Study:
     options = config["studies"][name]
     fields: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in options.items()}
     fields["images"] = Path(options["images"]).expanduser().absolute()
-    fields["features"] = tuple(_joined_methods(each, config) for each in options.get("features", ()))
+    named = options.get("features", ())
+    fields["features"] = tuple(_joined_methods(each, config) for each in named if each != EVERY_METHOD)
+    fields["every_method"] = EVERY_METHOD in named
+    if "model" in fields:
+        fields = _with_model(fields)
+    elif "plugin" in fields:
+        raise InputError("`plugin` goes with a saved `model`. In `features`, write file.py:function.")
     _check_options(study := Study(name, **fields))
     return study
+
+
+def _with_model(fields: dict[str, Any]) -> dict[str, Any]:
+    """The model settles how images are described, and its study's options stand in for those that are not given."""
+    if given := [name for name in SETTLED_BY_MODEL if fields.get(name)]:
+        raise InputError(f"a saved model is scored as it is, so `{given[0]}` cannot apply. Leave it out.")
+    file, plugin = (
+        path and Path(path).expanduser().absolute() for path in (fields["model"], fields.pop("plugin", None))
+    )
+    model = load_model(file := model_file(file), plugin)
+    described = (tuple(model.classes), model.preparation, tuple(model.sources), model.of_volumes, tuple(model.score))
+    kept = {name: each for name, each in model.options.items() if name != "columns" or fields["images"].is_file()}
+    kept["classes"] = tuple(kept.get("classes", ()))
+    settled = {"masks": bool(model.masked), "region_size": model.preparation.region_size}
+    return kept | fields | settled | {"model": Saved(file, file_digest(file), plugin, *described)}
 
 
 def _joined_methods(written: str, config: Mapping[str, Any]) -> tuple[Step, ...]:
@@ -89,6 +142,6 @@ def _check_options(study: Study) -> None:
         if times > 1:
             problems.append(f"two feature methods are called {name!r}: rename one")
     for method in (method for joined in study.features for method in joined):
-        if plugin_file(method.name) and method.short_name in (*METHODS, "best", "majority", "table"):
+        if plugin_file(method.name) and method.short_name in (*METHODS, "best", "majority", "table", "clinical"):
             problems.append(f"{method.name}: the name {method.short_name!r} is taken; rename the function")
     refuse(problems)

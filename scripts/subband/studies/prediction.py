@@ -9,64 +9,59 @@ from joblib import Parallel, delayed
 
 from subband.arrays import Array
 from subband.cohorts.cohort import FEATURE, FILE, HEADER, Cohort
-from subband.cohorts.entries import Listing
+from subband.cohorts.grouping import grouped
 from subband.cohorts.inspection import inspect
 from subband.cohorts.listing import list_samples
 from subband.errors import InputError, refuse
-from subband.evaluation.training import class_scores
+from subband.evaluation.predictions import score_columns
+from subband.evaluation.training import class_scores, cutoffs_of
 from subband.features.cache import compute
 from subband.sample import Sample
 from subband.studies.model import Model
-from subband.studies.tables import score_columns
 
 BATCH = 2048
 WORTH_A_PROCESS = 64  # images
 SIZE_MARGIN = 1.25
 
 
-def cohort_for(model: Model, source: Path, threads: int) -> tuple[Cohort, list[str]]:
+def cohort_for(model: Model, source: Path, threads: int, patient_pattern: str = "") -> tuple[Cohort, list[str]]:
     """The checked samples, and remarks for the user."""
     region_size = model.preparation.region_size
     listing = list_samples(
         source,
         masks=bool(model.masked),
+        patient_pattern=patient_pattern,
         region_size=region_size,
         labelled=False,
-        columns=model.columns,
-        mask_label=model.mask_label,
+        columns=model.options.get("columns"),
+        mask_label=model.options.get("mask_label"),
         series=model.of_volumes,
     )
     remarks = [*listing.notes]
     if listing.ignored:
         remarks.append(f"Ignored: {'; '.join(listing.ignored[:3])}{' ...' * (len(listing.ignored) > 3)}")
-    if model.table_columns or listing.features is not None:
-        return _of_features(model, listing), remarks
-    samples = sorted(listing.samples, key=lambda sample: sample.image)
-    found = inspect(samples, listing.problems, threads, region_size)
-    cohort = Cohort.of(samples, range(len(samples)), [each.facts for each in found])
-    cohort = cohort.joined(HEADER, pd.DataFrame([each.tags for each in found], dtype=str).fillna(""))
-    slices = [each.facts.slices for each in found]
-    refuse([problem for pair in zip(samples, slices, strict=True) for problem in _mismatches(model, *pair)])
-    least, most = model.sides
-    longer_sides = cohort.with_role(FILE)[["width", "height"]].max(axis=1)
-    if len(unlike := cohort.table["image"][~longer_sides.between(least / SIZE_MARGIN, most * SIZE_MARGIN)]):
-        remarks.append(
-            f"Warning: {len(unlike)} of the images, such as {unlike.iloc[0]}, are far from the training images' size "
-            f"({least} to {most} px). Texture changes with scale, so do not trust their labels."
-        )
-    return cohort, remarks
+    if listing.features is not None:
+        refuse(listing.problems)
+        cohort = Cohort.of(listing.samples, range(len(listing.samples))).joined(FEATURE, listing.features)
+    else:
+        samples = sorted(listing.samples, key=lambda sample: sample.image)
+        found = inspect(samples, listing.problems, threads, region_size)
+        cohort = Cohort.of(samples, range(len(samples)), [each.facts for each in found])
+        cohort = cohort.joined(HEADER, pd.DataFrame([each.tags for each in found], dtype=str).fillna(""))
+    check_kind(model, cohort)
+    return cohort, [*remarks, *(f"Warning: {each}" for each in size_warning(model, cohort))]
 
 
-def _of_features(model: Model, listing: Listing) -> Cohort:
-    refuse(listing.problems)
-    if listing.features is None or not model.table_columns:
+def check_kind(model: Model, cohort: Cohort) -> None:
+    """Refuse what the model cannot describe as it did its training images."""
+    if cohort.is_table != bool(model.table_columns):
         trained, given = ("a feature table", "images") if model.table_columns else ("images", "a feature table")
         raise InputError(f"the model was trained on {trained}, and cannot label {given}. Give it {trained}.")
-    lacking = [name for name in model.table_columns if name not in listing.features]
+    lacking = [name for name in model.table_columns if FEATURE + name not in cohort.table]
     refuse([f"the table has no column {name!r} of numbers, which the model needs. Add it." for name in lacking])
-    return Cohort.of(listing.samples, range(len(listing.samples))).joined(
-        FEATURE, listing.features[model.table_columns]
-    )
+    if not cohort.is_table:
+        pairs = zip(cohort.samples, cohort.table[FILE + "slices"], strict=True)
+        refuse([problem for pair in pairs for problem in _mismatches(model, *pair)])
 
 
 def _mismatches(model: Model, sample: Sample, slices: int) -> Iterator[str]:
@@ -83,25 +78,57 @@ def _mismatches(model: Model, sample: Sample, slices: int) -> Iterator[str]:
         yield f"{sample.image}: the model was trained on {kind}. Give it those."
 
 
+def size_warning(model: Model, cohort: Cohort) -> Iterator[str]:
+    (least, most), longer_sides = model.sides, cohort.with_role(FILE)[["width", "height"]].max(axis=1)
+    if unlike := (~longer_sides.between(least / SIZE_MARGIN, most * SIZE_MARGIN)).sum():
+        yield (
+            f"{unlike} of the images are far from the training images' size ({least} to {most} px). "
+            "Texture changes with scale, so do not trust their labels."
+        )
+
+
 def predict(model: Model, cohort: Cohort, cores: int) -> pd.DataFrame:
     """An image that is unlike the training images gets a reason, and no label or scores."""
-    parts = []
+    scores, reasons = np.full((len(cohort), len(model.classes)), np.nan, np.float32), np.full(len(cohort), "", object)
     for rows, features, likeness in _batches(model, cohort, cores):
-        reasons = _other_scales(model, table := cohort.table[rows])
-        if model.familiar:
-            reasons = np.where(reasons != "", reasons, model.familiar.reasons(table, likeness))
-        scores = np.full((len(table), len(model.classes)), np.nan, np.float32)
-        scores[reasons == ""] = class_scores(model.estimator, features[reasons == ""], len(model.classes))
-        predicted = np.where(reasons == "", np.array(model.classes)[scores.argmax(axis=1)], "")
-        columns = {"image": table["image"], "predicted": predicted, **score_columns(model.classes, scores)}
-        parts.append(pd.DataFrame(columns | {"reason": reasons}))
-    return pd.concat(parts)
+        reasons[rows] = unlike_training(model, cohort.table[rows], likeness)
+        is_fit = reasons[rows] == ""
+        scores[rows][is_fit] = class_scores(model.estimator, features[is_fit], len(model.classes))
+    return pd.DataFrame({"image": cohort.table["image"], **_labels(model, scores), "reason": reasons})
+
+
+def by_patient(model: Model, patients: pd.Series, predicted: pd.DataFrame) -> pd.DataFrame:
+    """One row for each, from the mean scores of those of their images that got a label."""
+    scores = predicted[[f"score_{name}" for name in model.classes]].groupby(patients, sort=False).mean()
+    counts = (predicted["reason"] == "").groupby(patients, sort=False).sum()
+    reasons = predicted["reason"].groupby(patients, sort=False).first().where(counts == 0, "")
+    columns = _labels(model, scores.to_numpy()) | {"n_images": counts, "reason": reasons}
+    return pd.DataFrame(columns).rename_axis("patient").reset_index()
+
+
+def patients_of(cohort: Cohort) -> pd.Series:
+    """By their stated ids; else by their folders."""
+    table = grouped(cohort).cohort.table
+    folders = table["image"].str.rpartition("/")[0]
+    patients = table["patient"].where(table["patient"] != "", folders)
+    if (unknown := patients == "").any():
+        raise InputError(
+            f"nothing names the patient of {table['image'][unknown].iloc[0]}. "
+            "Give a patient column, a folder for each patient, or --patient-pattern."
+        )
+    return patients
+
+
+def _labels(model: Model, scores: Array) -> dict[str, Array]:
+    predicted = np.where(np.isnan(scores[:, 0]), "", np.array(model.classes)[scores.argmax(axis=1)])
+    cutoffs = cutoffs_of(model.estimator, len(model.classes))
+    return {"predicted": predicted, **score_columns(model.classes, scores, cutoffs)}
 
 
 def _batches(model: Model, cohort: Cohort, cores: int) -> Iterator[tuple[slice, Array, Array]]:
     """Some rows, their features, and those that tell how familiar they are."""
     if model.table_columns:
-        values = cohort.with_role(FEATURE).to_numpy(np.float32)
+        values = cohort.with_role(FEATURE)[model.table_columns].to_numpy(np.float32)
         yield np.s_[:], values, values
         return
     sources = list(dict.fromkeys([*model.sources, *[model.likeness] * bool(model.familiar)]))
@@ -113,7 +140,9 @@ def _batches(model: Model, cohort: Cohort, cores: int) -> Iterator[tuple[slice, 
         yield rows, features, by_source.get(model.likeness, features)
 
 
-def _other_scales(model: Model, table: pd.DataFrame) -> Array:
+def unlike_training(model: Model, table: pd.DataFrame, likeness: Array) -> Array:
+    """For each row, why the model should not label it; or nothing."""
     scales = table[FILE + "scale"]
-    reasons = "another intensity scale (" + scales + f") than the training images' ({', '.join(model.scales)})"
-    return np.where(scales.isin(model.scales) | (model.preparation.window == "image"), "", reasons)
+    other = "another intensity scale (" + scales + f") than the training images' ({', '.join(model.scales)})"
+    reasons = np.where(scales.isin(model.scales) | (model.preparation.window == "image"), "", other)
+    return np.where(reasons != "", reasons, model.familiar.reasons(table, likeness)) if model.familiar else reasons

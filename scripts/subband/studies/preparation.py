@@ -28,8 +28,8 @@ MOST_ACROSS = 160  # voxels across the usual volume or mask; finer detail is ave
 
 
 def preparation_for(study: Study, cohort: Cohort) -> Preparation:
-    if cohort.is_table:
-        return Preparation()
+    if study.model or cohort.is_table:
+        return study.model.preparation if study.model else Preparation()
     facts = cohort.with_role(FILE)
     own_units = facts["scale"] == OWN_UNITS
     # Hounsfield units and fractions of 255 have no common scale but each image's own range.
@@ -42,7 +42,7 @@ def preparation_for(study: Study, cohort: Cohort) -> Preparation:
         resize=study.resize,
         keeps_mask=_has_masks(cohort).any().item(),
         parts=() if study.mask_label not in (None, "") else _parts(facts),
-        channels=() if study.channel else _channels(facts),
+        channels=() if study.channel else channels_of(facts),
         units=units,
         removes_gain=bool(own_units.all() and not window and not units),
     )
@@ -71,7 +71,7 @@ def _parts(facts: pd.DataFrame) -> tuple[str, ...]:
     return tuple(sorted(name for _, name in common[:MOST_PARTS])) if len(common) > 1 else ()
 
 
-def _channels(facts: pd.DataFrame) -> tuple[str, ...]:
+def channels_of(facts: pd.DataFrame) -> tuple[str, ...]:
     """Where most images are grey, the colour of the others tells of their source, as a scanner's tint does."""
     counts = facts["channels"][facts["coloured_share"] > COLOURED * (facts["channels"] == 3)]
     return channel_names(int(counts.iloc[0])) if 2 * len(counts) >= len(facts) and counts.nunique() == 1 else ()
@@ -113,14 +113,18 @@ def _rounded(length: float, digits: int = 4) -> float:
     return float(f"{length:.{digits}g}")
 
 
-def default_methods(cohort: Cohort | None) -> list[tuple[Step, ...]]:
-    """Each as the methods that it joins. With no cohort: all that any cohort may get."""
-    has_masks = cohort is None or _has_masks(cohort).all()
+def default_methods(has_masks: bool) -> tuple[Step, ...]:
+    """Those that the default joins. The papers' methods add nothing to them."""
+    return tuple(map(step, ("texture", *OF_MASKS * has_masks)))
+
+
+def every_method(has_masks: bool) -> list[tuple[Step, ...]]:
     names = [name for name in METHODS if not find(name).is_optional and (has_masks or name not in OF_MASKS)]
-    methods: list[tuple[Step, ...]] = [(step(name),) for name in names]
-    if has_masks:
-        methods.insert(1 + len(OF_MASKS), tuple(map(step, ("texture", *OF_MASKS))))
-    return methods
+    return [default_methods(has_masks), *((step(name),) for name in names)]
+
+
+def all_have_masks(cohort: Cohort) -> bool:
+    return bool(_has_masks(cohort).all())
 
 
 def preparation_steps(preparation: Preparation, cohort: Cohort) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import combinations
 
 import numpy as np
@@ -10,13 +10,13 @@ import numpy as np
 from subband.arrays import Array
 from subband.evaluation.experiment import Experiment
 from subband.evaluation.extraction import Features
-from subband.evaluation.metrics import METRICS, RECALL, Estimate, Resampling, Tally, summarise
+from subband.evaluation.metrics import BRIER, METRICS, PREDICTIVE_VALUES, RECALL, Estimate, Resampling, Tally, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners
 from subband.evaluation.predictions import Predictions
 from subband.evaluation.results import Results
-from subband.studies.study import StudyPlan
+from subband.studies.chance import tested
+from subband.studies.study import HELD_OUT, StudyPlan
 
-HELD_OUT = "held_out"
 TEST_FITS = 5
 
 
@@ -36,7 +36,7 @@ class ScoreRow:
     n_patients: int | None  # unless some are unknown
     majority: float
     chance: float
-    of_class: str  # that a sensitivity, specificity or recall is the recall of
+    of_class: str  # that a sensitivity, specificity, recall or predictive value is about
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class StudyScores:
         self.resampling = results.resampling(self.task.cohort)
         self.picked = winners([results.tally(each) for each in plan.candidates], self.resampling)
         self.winner = plan.candidates[self.picked[0]]
+        self._on_test = cache(self._on_test_split)
 
     def best(self, experiments: Sequence[Experiment]) -> Array:
         """The resampled score of picking the best of these."""
@@ -74,14 +75,32 @@ class StudyScores:
 
     @cached_property
     def cross_validated(self) -> AgainstChance:
+        """Or, of a saved model, on all the rows."""
         tallies = [self.results.tally(each) for each in self.plan.candidates]
-        return against_chance(self._picked_values(self.picked, tallies, HEADLINE), tallies[0])
+        judged = against_chance(self._picked_values(self.picked, tallies, HEADLINE), tallies[0])
+        return tested(judged, self.plan, self.features, tallies[0].predictions if self.plan.is_external else None)
 
     @cached_property
     def headline(self) -> AgainstChance:
         if self.held_out:
-            return against_chance(self._test_values([self.held_out], HEADLINE), self.held_out)
+            judged = against_chance(self._test_values([self.held_out], HEADLINE), self.held_out)
+            return tested(judged, self.plan, self.features, self.held_out.predictions)
         return self.cross_validated
+
+    @property
+    def shown(self) -> Tally:
+        """The winner's predictions where the headline is measured."""
+        return self.held_out or self.results.tally(self.winner)
+
+    @property
+    def protocol(self) -> str:
+        return HELD_OUT if self.held_out else self.winner.design.protocol.name
+
+    def headline_values(self, tallies: Sequence[Tally], metric: str) -> Array:
+        """Of the best of some `headline_tallies`."""
+        if self.held_out:
+            return self._test_values(tallies, metric)
+        return self._picked_values(winners(tallies, self.resampling), tallies, metric)
 
     @cached_property
     def headline_auc(self) -> Array:
@@ -97,22 +116,23 @@ class StudyScores:
         tallies = [self.results.tally(each) for each in experiments]
         if not self.held_out:
             return tallies
-        best = experiments[winners(tallies, self.resampling)[0]]
-        return [self.held_out if best == self.winner else self._on_test(best)]
+        return [self._on_test(experiments[winners(tallies, self.resampling)[0]])]
 
-    def _on_test(self, experiment: Experiment) -> Tally:
+    def _on_test_split(self, experiment: Experiment) -> Tally:
         """No test image is scored by a model that saw its look-alikes. Those stay out of one of a few fits each."""
-        from subband.evaluation.training import class_scores, fit_experiment  # scikit-learn is slow to import
+        from subband.evaluation.training import class_scores, cutoffs_of, fit_experiment  # slow to import
 
         cohort, rows = self.cohort, np.flatnonzero(self.cohort.in_test)
-        tested = self.features.matrix(self.task.cohort, experiment.pipeline.features, rows)
+        features = self.features.matrix(self.task.cohort, experiment.pipeline.features, rows)
         has_look_alikes = np.isin(cohort.groups[rows], cohort.groups[cohort.in_training])
         turns = np.where(has_look_alikes, np.unique(cohort.groups[rows], return_inverse=True)[1] % TEST_FITS, -1)
-        scores, zeros = np.empty((len(rows), len(self.task.classes)), np.float32), np.zeros(len(rows), int)
+        classes, zeros = len(self.task.classes), np.zeros(len(rows), int)
+        scores = np.empty((len(rows), classes), np.float32)
+        cutoffs = np.empty((len(rows), classes * bool(experiment.pipeline.calibration)), np.float32)
         for now in (turns == turn for turn in np.unique(turns)):
             estimator = fit_experiment(experiment, self.features, self.plan.seed, without=cohort.groups[rows[now]])
-            scores[now] = class_scores(estimator, tested[now], len(self.task.classes))
-        return self._tally(Predictions(rows, zeros, zeros, self.task.classes_at(cohort, rows), scores, zeros))
+            scores[now], cutoffs[now] = class_scores(estimator, features[now], classes), cutoffs_of(estimator, classes)
+        return self._tally(Predictions(rows, zeros, zeros, self.task.classes_at(cohort, rows), scores, zeros, cutoffs))
 
     def rows(self) -> Iterator[ScoreRow]:
         """scores.csv: the best first, then each method."""
@@ -123,7 +143,7 @@ class StudyScores:
             tallies = [tally_of(experiment) for experiment in experiments]
             values = partial(self._picked_values, winners(tallies, self.resampling))
             yield from self._rows("best", "best", experiments[0].design.protocol.name, tallies, values)
-        for experiment in (*plan.candidates, plan.majority, *plan.by_image):
+        for experiment in (*plan.candidates, *plan.parts, plan.majority, *plan.by_image):
             names = (
                 experiment.pipeline.method,
                 experiment.pipeline.classifier.name,
@@ -132,8 +152,8 @@ class StudyScores:
             yield from self._rows(*names, [tally_of(experiment)], self._own_values)
 
     def differences(self) -> Iterator[DifferenceRow]:
-        """differences.csv: every pair of candidates, on the same folds and resamples."""
-        values = {each: self.results.values(each, HEADLINE) for each in self.plan.candidates}
+        """differences.csv: every pair of pipelines, on the same folds and resamples."""
+        values = {each: self.results.values(each, HEADLINE) for each in self.ranked()}
         for first, second in combinations(self.ranked(), 2):
             names = (first.pipeline.method, first.pipeline.classifier.name)
             others = (second.pipeline.method, second.pipeline.classifier.name)
@@ -141,11 +161,13 @@ class StudyScores:
 
     def ranked(self) -> list[Experiment]:
         return sorted(
-            self.plan.candidates,
+            [*self.plan.candidates, *self.plan.parts],
             key=lambda each: (each != self.winner, -self.results.values(each, HEADLINE)[0]),
         )
 
     def _picked_values(self, picked: Array, tallies: Sequence[Tally], metric: str) -> Array:
+        if self.plan.is_external:
+            return self._own_values(tallies, metric)
         return corrected(tallies, picked, metric, self.resampling)
 
     def _own_values(self, tallies: Sequence[Tally], metric: str) -> Array:
@@ -162,14 +184,16 @@ class StudyScores:
         tallies: Sequence[Tally],
         values: Callable[[Sequence[Tally], str], Array],
     ) -> Iterator[ScoreRow]:
-        tested, people = np.unique(tallies[0].predictions.row), self.cohort.table["person"].to_numpy()
+        rows, people = np.unique(tallies[0].predictions.row), self.cohort.table["person"].to_numpy()
         units = {"": tallies}
-        if (people >= 0).all() and len(np.unique(people[tested])) < len(tested):
+        if (people >= 0).all() and len(np.unique(people[rows])) < len(rows):
             units["patient_"] = [self._tally(each.predictions.per_patient(people)) for each in tallies]
         recalls = [f"{RECALL}{number}" for number in np.flatnonzero(tallies[0].patients_per_class)]
+        others = [*PREDICTIVE_VALUES * (len(self.task.classes) == 2), *[BRIER] * tallies[0].predictions.are_calibrated]
         for prefix, of_unit in units.items():
-            for metric in (*METRICS, *recalls * (features == "best")):
-                estimate = summarise(values(of_unit, metric))
+            for metric in (*METRICS, *[*others, *recalls] * (features == "best")):
+                is_headline = (features, protocol, prefix + metric) == ("best", self.protocol, HEADLINE)
+                estimate = self.headline.score if is_headline else summarise(values(of_unit, metric))
                 yield self.row(features, classifier, protocol, metric, estimate, of_unit[0], prefix)
 
     def row(
@@ -186,9 +210,9 @@ class StudyScores:
         if metric.startswith(RECALL):
             metric, of_class = "recall", names[int(metric.removeprefix(RECALL))]
         else:
-            of_two = {"sensitivity": names[positive], "specificity": names[1 - positive]} if len(names) == 2 else {}
-            of_class = of_two.get(metric, "")
-        tested = np.flatnonzero(self.cohort.in_test if protocol == HELD_OUT else self.cohort.in_training)
+            of_two = {"sensitivity": positive, "ppv": positive, "specificity": 1 - positive, "npv": 1 - positive}
+            of_class = names[of_two[metric]] if len(names) == 2 and metric in of_two else ""
+        rows = np.unique(tally.predictions.row)
         return ScoreRow(
             self.task.name,
             features,
@@ -196,10 +220,10 @@ class StudyScores:
             protocol,
             unit + metric,
             *estimate,
-            n_images=len(tested),
-            n_patients=people[tested].nunique() if (people >= 0).all() else None,
+            n_images=len(rows),
+            n_patients=people[rows].nunique() if (people >= 0).all() else None,
             majority=tally.majority_rate if metric == "accuracy" else np.nan,
-            chance={"auc": 0.5, "specificity": 1 - tally.chance}.get(metric, tally.chance),
+            chance=tally.by_chance(metric),
             of_class=of_class,
         )
 

@@ -1,11 +1,13 @@
 """The experiments that a study asks for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from subband.cohorts.cohort import FEATURE, Cohort
 from subband.evaluation.experiment import (
     MAJORITY,
+    RIDGE,
+    SAVED,
     Design,
     Experiment,
     Extraction,
@@ -16,19 +18,20 @@ from subband.evaluation.experiment import (
     each_alone,
     leak_free,
 )
-from subband.evaluation.splits import KFold
+from subband.evaluation.splits import Holdout, KFold
 from subband.features.registry import find
 from subband.features.sources import FeatureSource, ImageFeatures, TableColumns
 from subband.images.preparation import Preparation
 from subband.settings import Settings
 from subband.step import Step, step
+from subband.studies.covariates import covariate_columns
 from subband.studies.options import Study
-from subband.studies.preparation import default_methods, preparation_for
+from subband.studies.preparation import all_have_masks, default_methods, every_method, preparation_for
 from subband.studies.suspects import Suspect, outline_suspect, suspects_in
 
-# From this many images on, the defaults are one linear classifier and one repeat, so time grows linearly.
-LARGE = 2000
+LARGE = 2000  # from this many images on, one repeat is enough
 TABLE = TableColumns("table", prefix=FEATURE)
+HELD_OUT = "held_out"
 
 
 def pipeline_of(methods: Sequence[Step], preparation: Preparation, classifier: Step) -> Pipeline:
@@ -36,14 +39,27 @@ def pipeline_of(methods: Sequence[Step], preparation: Preparation, classifier: S
     return Pipeline(sources, classifier, find(methods[0].name).reduction, balanced=True)
 
 
-def pipelines_for(study: Study, cohort: Cohort | None, images: int) -> list[Pipeline]:
-    """With no cohort: one for every method that any cohort may get."""
-    classifiers = list(map(step, study.classifiers or (("logistic",) if images >= LARGE else ("logistic", "svm"))))
+def calibrated(pipeline: Pipeline, sensitivity: float = 0, positive: int = 1) -> Pipeline:
+    """As a study runs it. The ridge scales and imputes for itself."""
+    calibration = step("calibrated", sensitivity=sensitivity, positive=positive)
+    if pipeline.classifier == RIDGE:
+        return replace(pipeline, scaled=False, imputed=False, calibration=calibration)
+    return replace(pipeline, calibration=calibration)
+
+
+def pipelines_for(study: Study, cohort: Cohort | None) -> list[Pipeline]:
+    """The candidates, before calibration. With no cohort: one for every method that any cohort may get."""
+    if saved := study.model:
+        return [Pipeline(saved.sources or (TABLE,), step(SAVED, file=str(saved.file)), scaled=False)]
+    classifiers = list(map(step, study.classifiers)) or [RIDGE]
     if cohort and cohort.is_table:
         return [Pipeline((TABLE,), classifier, imputed=True, balanced=True) for classifier in classifiers]
-    preparation = preparation_for(study, cohort) if cohort else Preparation()
-    methods = study.features or default_methods(cohort)
-    return [pipeline_of(joined, preparation, classifier) for joined in methods for classifier in classifiers]
+    preparation, methods = preparation_for(study, cohort) if cohort else Preparation(), list(study.features)
+    for has_masks in [all_have_masks(cohort)] if cohort else [False, True]:
+        methods += (
+            every_method(has_masks) if study.every_method else [default_methods(has_masks)] * (not study.features)
+        )
+    return [pipeline_of(each, preparation, classifier) for each in dict.fromkeys(methods) for classifier in classifiers]
 
 
 def likeness_of(study: Study, cohort: Cohort | None) -> FeatureSource:
@@ -55,7 +71,10 @@ def likeness_of(study: Study, cohort: Cohort | None) -> FeatureSource:
 
 @dataclass(frozen=True)
 class StudyPlan:
-    candidates: list[Experiment]
+    candidates: list[Experiment]  # the best of these is the answer
+    parts: list[Experiment]  # each method of the default, alone
+    clinical: list[Experiment]
+    with_clinical: list[Experiment]  # the candidates, joined to the clinical columns
     by_image: list[Experiment]  # the candidates again, under a split that ignores patients
     suspects: dict[Suspect, list[Experiment]]  # each alone
     majority: Experiment
@@ -67,9 +86,21 @@ class StudyPlan:
         return self.majority.design
 
     @property
+    def is_external(self) -> bool:
+        """A saved model is scored on all the rows."""
+        return self.candidates[0].pipeline.classifier.name == SAVED
+
+    @property
     def plan(self) -> Plan:
-        alone = (experiment for experiments in self.suspects.values() for experiment in experiments)
-        experiments = tuple(dict.fromkeys((*self.candidates, *self.by_image, *alone, self.majority)))
+        groups = (
+            self.candidates,
+            self.parts,
+            self.clinical,
+            self.with_clinical,
+            self.by_image,
+            *self.suspects.values(),
+        )
+        experiments = tuple(dict.fromkeys((*(each for group in groups for each in group), self.majority)))
         also = (Extraction(self.design.task.cohort, self.likeness),) if isinstance(self.likeness, ImageFeatures) else ()
         return Plan(experiments, self.seed, also_extracted=also)
 
@@ -94,17 +125,18 @@ class StudyAnalysis:
         return self.study_plan(cohorts[self.name]).plan
 
     def outline(self, images: int = 0) -> Plan:
-        pipelines, suspects = pipelines_for(self.study, None, images), [outline_suspect(Preparation())]
+        pipelines, suspects = pipelines_for(self.study, None), [outline_suspect(Preparation())]
         return self.plan_of(pipelines, [], images, likeness_of(self.study, None), suspects, can_inflate=True).plan
 
     def study_plan(self, cohort: Cohort) -> StudyPlan:
         study, kept = self.study, cohort.kept
         return self.plan_of(
-            pipelines_for(study, cohort, len(cohort)),
+            pipelines_for(study, cohort),
             list(kept.images_by_label),
             len(cohort),
             likeness_of(study, cohort),
             suspects_in(cohort, preparation_for(study, cohort)) if study.audit else (),
+            covariate_columns(cohort, study.covariates),
             can_inflate=kept.group_count < len(kept),
         )
 
@@ -115,18 +147,43 @@ class StudyAnalysis:
         images: int,
         likeness: FeatureSource = TABLE,
         suspects: Sequence[Suspect] = (),
+        covariates: tuple[str, ...] = (),
         can_inflate: bool = False,
     ) -> StudyPlan:
-        study, settings = self.study, self.settings
-        repeats = study.repeats or (1 if images >= LARGE else settings.repeats)
-        task = Task(study.name, study.name, each_alone(*labels), study.positive_of(labels))
+        study, settings, saved = self.study, self.settings, self.study.model
+        repeats, labels = (
+            study.repeats or (1 if images >= LARGE else settings.repeats),
+            saved.classes if saved else labels,
+        )
+        task = Task(study.name, study.name, each_alone(*labels), study.positive_of(labels), needs_every_class=not saved)
         sound = Design(task, leak_free(settings.folds, repeats))
         unsound = Design(task, Protocol("split_by_image", KFold(settings.folds, by_patient=False), repeats))
+        whole = Design(task, Protocol(HELD_OUT, Holdout(0, test_from="train"), 1))
+
+        def trained(chosen: Iterable[Pipeline], design: Design = sound) -> list[Experiment]:
+            ready = (calibrated(each, study.sensitivity, task.positive_class) for each in chosen)
+            return [Experiment(design, each) for each in dict.fromkeys(ready)]
+
+        own, clinical = [] if saved else pipelines, (TableColumns("clinical", covariates),) * bool(covariates)
+        is_default = not (study.features or study.every_method)
+        parts = [replace(each, features=(one,)) for each in own if is_default for one in each.image_features]
+        alone = [
+            Pipeline(clinical, each, imputed=True, balanced=True) for each in map(step, study.classifiers or ["ridge"])
+        ]
         return StudyPlan(
-            [Experiment(sound, pipeline) for pipeline in pipelines],
-            [Experiment(unsound, pipeline) for pipeline in pipelines if study.audit and can_inflate],
+            trained(own) or [Experiment(whole, pipelines[0])],
+            trained(each for each in parts if each not in own),
+            trained(alone if clinical else ()),
+            trained(_joined(each, clinical) for each in own if clinical),
+            trained(own if study.audit and can_inflate else (), unsound),
             {suspect: [Experiment(sound, pipeline) for pipeline in suspect.pipelines] for suspect in suspects},
             Experiment(sound, MAJORITY),
             settings.seed,
             likeness,
         )
+
+
+def _joined(pipeline: Pipeline, others: tuple[FeatureSource, ...]) -> Pipeline:
+    """A reduction would take the other columns too, so the ridge stands in for it."""
+    classifier = RIDGE if pipeline.reduction else pipeline.classifier
+    return Pipeline(pipeline.features + others, classifier, imputed=True, balanced=True)

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from subband.arrays import Array
 from subband.cohorts.cohort import Cohort, Finding
+from subband.evaluation.metrics import BRIER
 from subband.evaluation.picking import AgainstChance
+from subband.evaluation.predictions import score_columns
 from subband.studies.audit import explaining
 from subband.studies.conclusion import Conclusion, Verdict
-from subband.studies.scoring import HELD_OUT, StudyScores
+from subband.studies.explanation import Explanation
+from subband.studies.scoring import StudyScores
+from subband.studies.study import HELD_OUT
 
 
 @dataclass(frozen=True)
@@ -30,13 +34,25 @@ class Answer:
     n_patients: int | None
     test_looks: int
     text: str
+    pipeline: str
+    auc: float
+    # The rest are null where they do not apply.
+    brier: float | None
+    calibration_slope: float | None
+    threshold: float | None  # on the positive class's probability: the middle of those that the folds chose
 
     @classmethod
     def of(cls, conclusion: Conclusion, cohort: Cohort, text: str) -> "Answer":
         headline, names = conclusion.headline, [each.name for each in explaining(conclusion.checks)]
         grouped_by = "; ".join(conclusion.grouped_by) or "copies alone"
         counts = (len(cohort.kept), cohort.kept.patient_count, conclusion.looks)
-        return cls(conclusion.verdict, headline.p, names, grouped_by, *headline.score, headline.chance, *counts, text)
+        fit = conclusion.reliability
+        values: list[Any] = (
+            [conclusion.score(BRIER).value, fit.slope.value, np.mean(fit.thresholds or np.nan)] if fit else []
+        )
+        brier, slope, threshold = [float(each) if np.isfinite(each) else None for each in values or [np.nan] * 3]
+        first = (conclusion.verdict, headline.p, names, grouped_by, *headline.score, headline.chance, *counts, text)
+        return cls(*first, conclusion.pipeline, conclusion.score("auc").value, brier, slope, threshold)
 
 
 def sample_table(cohort: Cohort) -> pd.DataFrame:
@@ -46,8 +62,10 @@ def sample_table(cohort: Cohort) -> pd.DataFrame:
 
 def prediction_table(scores: StudyScores) -> pd.DataFrame:
     """Leak-free predictions only, and the winner's on a given test split."""
+    plan = scores.plan
     classes, samples = scores.task.class_names, sample_table(scores.cohort)[["image", "patient", "label"]]
-    tested = [(each, each.design.protocol.name, scores.results.predictions[each]) for each in scores.plan.candidates]
+    pipelines = [*plan.candidates, *plan.parts, *plan.clinical, *plan.with_clinical]
+    tested = [(each, each.design.protocol.name, scores.results.predictions[each]) for each in pipelines]
     tested += [(scores.winner, HELD_OUT, scores.held_out.predictions)] if scores.held_out else []
     return pd.concat(
         samples.iloc[predictions.row].assign(
@@ -57,14 +75,19 @@ def prediction_table(scores: StudyScores) -> pd.DataFrame:
             features=experiment.pipeline.method,
             classifier=experiment.pipeline.classifier.name,
             protocol=protocol,
-            **score_columns(classes, predictions.scores),
+            **score_columns(classes, predictions.scores, predictions.cutoffs),
         )
         for experiment, protocol, predictions in tested
     ).reset_index(drop=True)
 
 
-def score_columns(classes: Sequence[str], scores: Array) -> dict[str, Array]:
-    return {f"score_{name}": column for name, column in zip(classes, scores.T, strict=True)}
+def importance_table(explanation: Explanation) -> pd.DataFrame:
+    rows = [
+        (family.title, family.columns, family.share, each.column, each.highest_in, each.lowest_in, each.auc)
+        for family in explanation.families
+        for each in family.features
+    ]
+    return pd.DataFrame(rows, columns=["family", "n_features", "share", "feature", "highest_in", "lowest_in", "auc"])
 
 
 def audit_table(cohort: Cohort, found: Sequence[Finding], conclusion: Conclusion) -> pd.DataFrame:

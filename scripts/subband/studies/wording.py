@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from subband.cohorts.cohort import Cohort, Finding
 from subband.evaluation.metrics import FEWEST_PATIENTS
 from subband.evaluation.picking import AgainstChance
+from subband.evaluation.significance import LEVEL
 from subband.patients.finding import FOLDERS, GIVEN, LOOK_ALIKES
 from subband.report.pages import interval, listed, number
 from subband.studies.audit import Checked, explaining
 from subband.studies.conclusion import Conclusion
+from subband.studies.covariates import covariate_columns, title_of
+from subband.studies.findings import FOREIGN, SEEN
 from subband.studies.options import Study
 from subband.studies.study import StudyPlan
+from subband.studies.subgroups import BOTH, CLINICAL, IMAGES
 
 FEW_PATIENTS = 10
 WIDE = 0.2
@@ -56,7 +60,20 @@ class Outcome:
 
     @property
     def winner(self) -> str:
-        return f"{self.conclusion.ranking[0].features} with {self.conclusion.ranking[0].classifier}"
+        return self.conclusion.pipeline
+
+    @property
+    def listed(self) -> int:
+        """The rows of the ranking that say more than the answer does."""
+        return count if (count := len(self.conclusion.ranking)) > 1 else 0
+
+    @property
+    def subject(self) -> str:
+        return "other features" if self.cohort.is_table else "images"
+
+    @property
+    def shuffles_within(self) -> str:
+        return " within sites" * any(each.name == "site" for each in self.conclusion.checks)
 
     @property
     def times_scored(self) -> str:
@@ -65,7 +82,7 @@ class Outcome:
 
     def answer(self) -> str:
         found = self.conclusion
-        where = f"the test {self.noun}" if found.held_out else self.unseen
+        where = f"the test {self.noun}" if found.held_out else "this cohort" if self.plan.is_external else self.unseen
         score = f"balanced accuracy on {where} is {scored(found.headline)}"
         if found.verdict == "too_few_patients":
             return f"There are too few {self.units} to tell: {score}."
@@ -82,17 +99,69 @@ class Outcome:
         if evidence := explaining(found.checks):
             titles = listed((each.title for each in evidence), "or")
             return f"The classes can be told apart, but {titles} alone accounts for it: {score}, {_alone(evidence)}."
+        if found.headline.score.low <= found.headline.chance:
+            return f"The classes can be told apart, though how well is still open: {score}."
         return f"The classes can be told apart: {score}."
 
-    def details(self) -> Iterator[str]:
-        found, headline, tried = self.conclusion, self.conclusion.headline, len(self.conclusion.ranking)
-        p = "< 0.01" if headline.p < 0.01 else f"= {headline.p:.2f}"
-        if headline.enough_patients:
-            yield f"The interval is 95%, and p {p} against chance."
-        else:
+    def test(self) -> Iterator[str]:
+        """The test says whether there is a signal, and the interval how large it is."""
+        found, headline = self.conclusion, self.conclusion.headline
+        if not headline.enough_patients:
             yield f"A test against chance takes {FEWEST_PATIENTS} {self.units} outside the largest class."
-        if not headline.beats_chance and headline.score.high > headline.chance + WIDE:
+            return
+        p = f"p = {headline.p:.{2 if headline.p >= 0.1 else 3}f} against labels shuffled{self.shuffles_within}"
+        if headline.beats_chance and headline.score.low <= headline.chance:
+            yield (
+                f"The test finds a difference ({p}). Measuring its size takes more {self.units} than finding it, "
+                "so the 95% interval still reaches chance."
+            )
+        elif headline.p <= LEVEL and not headline.beats_chance:
+            yield f"The features differ a little between the classes ({p}), but no model has made use of that."
+        else:
+            yield f"The interval is 95%, and {p}."
+        if found.verdict == "no_signal" and headline.score.high > headline.chance + WIDE:
             yield "An interval this wide does not rule a signal out: more patients would settle it."
+
+    def measures(self) -> Iterator[str]:
+        found, task = self.conclusion, self.plan.design.task
+        if not task.positive:
+            yield f"The mean AUC of each class against the rest is {interval(found.score('auc'))}."
+            return
+        ends = dict.fromkeys(map(number, found.reliability.thresholds)) if found.reliability else {}
+        at = f"At a probability of {' to '.join(ends)} or more, chosen on training data, s" if ends else "S"
+        yield (
+            f"The AUC is {interval(found.score('auc'))}. {at}ensitivity for {task.positive} is "
+            f"{interval(found.score('sensitivity'))}, and specificity {interval(found.score('specificity'))}."
+        )
+
+    def against_clinical(self) -> Iterator[str]:
+        found = self.conclusion
+        areas = {
+            row.features: interval((row.value, row.low, row.high)) for row in found.clinical if row.metric == "auc"
+        }
+        gains = {
+            (row.features, row.other_features): (row.value, row.low, row.high)
+            for row in found.clinical_differences
+            if row.metric == "auc"
+        }
+        if not areas:
+            return
+        opening = f"The clinical columns ({listed(self.study.covariates)}) alone give an AUC of {areas[CLINICAL]}"
+        if BOTH not in areas:
+            yield f"{opening}; the model's differs from that by {interval(gains[IMAGES, CLINICAL], signed=True)}."
+            return
+        verb = "add" if (gain := gains[BOTH, CLINICAL])[1] > 0 else "are not shown to add"
+        yield (
+            f"{opening}, and with the {self.subject} {areas[BOTH]}. So the {self.subject} {verb} to them: "
+            f"the paired difference is {interval(gain, signed=True)}."
+        )
+
+    def details(self) -> Iterator[str]:
+        found, tried = self.conclusion, len(self.plan.candidates)
+        yield from self.test()
+        if found.headline.beats_chance:
+            yield from self.measures()
+        yield from self.against_clinical()
         yield from self.beyond_suspects()
         if found.held_out:
             yield (
@@ -100,6 +169,9 @@ class Outcome:
                 f"scored them {self.times_scored}. Cross-validation on the training {self.noun} gives "
                 f"{scored(found.cross_validated)}."
             )
+        elif saved := self.study.model:
+            own = f" In its own study it had {interval(saved.score)}." if saved.score else ""
+            yield f"This is {self.winner}, with nothing fitted again.{own}"
         elif tried > 1:
             yield f"The best of {tried} pipelines is {self.winner}; the score is corrected for having picked it."
         else:
@@ -113,7 +185,7 @@ class Outcome:
 
     def beyond_suspects(self) -> Iterator[str]:
         """What is left of the score once the site, the outline or another suspect is held fixed."""
-        found = self.conclusion
+        found, weighed = self.conclusion, list(map(title_of, covariate_columns(self.cohort, self.study.covariates)))
         for check in found.checks:
             if check.name == "site":
                 if check.beyond:
@@ -122,15 +194,17 @@ class Outcome:
                     yield "The classes hardly meet at any one site, so there is no score within sites."
                 if found.other_sites:
                     yield f"Leaving one site out, balanced accuracy is {scored(found.other_sites)}."
-                else:
+                elif not self.plan.is_external:
                     yield "A class is found at one site only, so no site can be left out."
+            elif check.name in weighed and not check.accounts_for_score:
+                continue
             elif (
                 check.is_shortcut and check.kind != "hint" and not check.restates_label and found.headline.beats_chance
             ):
                 yield self._what_is_added(check)
 
     def _what_is_added(self, check: Checked) -> str:
-        subject = "other features" if self.cohort.is_table else "images"
+        subject = self.subject
         opening = f"{_capitalised(check.title)} alone gives {number(check.alone.score.value)}"
         if check.gain:
             return f"{opening}. The {subject} add to that: the AUC rises by {interval(check.gain, signed=True)}."
@@ -189,6 +263,10 @@ class Outcome:
             yield f"Copies have conflicting labels ({conflicts} found); audit.csv lists them."
         if overlaps := counts.get("split_overlap"):
             yield f"Training {self.noun} with a patient or a copy in the test set were left out ({overlaps})."
+        if seen := counts.get(SEEN):
+            yield f"The model's training had {seen} of these {self.noun}, or their patients. They were left out."
+        if foreign := counts.get(FOREIGN):
+            yield f"{foreign} {self.noun} are unlike the training set. They are scored, though predict declines them."
         if full := counts.get("full_mask"):
             yield f"{full} masks cover their whole image; audit.csv lists them."
         tested = set(kept.labels[kept.in_test])

@@ -6,6 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 SIGNALS = ("none", "patient", "class")
+# Besides these, a twist may name the one method that has the class signal.
+CORRELATED, UNEQUAL, MIXED, SITES = "correlated", "unequal", "mixed", "sites"
+SOLE_METHODS = ("dwt_dwt", "texture", "dct_dpa")
 
 
 class Case(NamedTuple):
@@ -14,21 +17,26 @@ class Case(NamedTuple):
     patients: int
     cohorts: int = 200
     classes: int = 2  # at most 4
+    twist: str = ""
 
 
 CASES = {
-    f"{case.signal}_{case.classes}classes_{case.imbalance}to1_{case.patients}": case
+    f"{case.signal}_{case.classes}classes_{case.imbalance}to1_{case.patients}_{case.twist}".rstrip("_"): case
     for case in (
-        *(Case(*each) for each in product(SIGNALS, (1, 4), (30, 200))),
+        *(Case(signal, imbalance, 30) for signal, imbalance in product(SIGNALS, (1, 4))),
+        *(Case(signal, imbalance, 200, 100) for signal, imbalance in product(SIGNALS[1:], (1, 4))),
         Case("patient", 1, 10),
         *(Case(signal, 1, 40, classes=4) for signal in SIGNALS[1:]),
+        Case("patient", 4, 30, twist=UNEQUAL),
+        *(Case(signal, 1, 30, twist=twist) for signal, twist in product(SIGNALS[1:], (MIXED, SITES, CORRELATED))),
+        *(Case("class", 1, 30, twist=method) for method in SOLE_METHODS),
     )
 }
 
 
 def with_pooled(table: pd.DataFrame) -> pd.DataFrame:
-    """Adds the cases without a class signal, pooled. All cases have equally many cohorts."""
+    """Adds the cases without a class signal, pooled."""
     null = table[table["signal"] != "class"]
-    rates = null[["beats_chance", "one_pipeline_beats_chance", "coverage"]].mean()
+    rates = null[["beats_chance", "coverage"]].mul(null["cohorts"], axis=0).sum() / null["cohorts"].sum()
     pooled = {"signal": "pooled: none or patient", "cohorts": null["cohorts"].sum(), **rates}
     return pd.concat([table, pd.DataFrame([pooled])], ignore_index=True)
