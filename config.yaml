@@ -24,3 +24,5 @@ folds_per_job: auto
 # studies:
 #   thyroid: {images: scans/samples.csv, positive: malignant}
 studies: {}
+# To add their cohorts to the comparison:
+# compare: [thyroid]

@@ -21,7 +21,12 @@ def image_tables(wildcards):
 
 def cohort_tables(wildcards, name="cohort.csv"):
     of_study = [f"work/{analysis_of(wildcards).folder}/{name}"]
-    return of_each_dataset("work/datasets/{dataset}/cohort.csv")(wildcards) or of_study
+    added = [f"work/studies/{each.name}/cohort.csv" for each in added_to(analysis_of(wildcards))]
+    return of_each_dataset("work/datasets/{dataset}/cohort.csv")(wildcards) + added or of_study
+
+
+def added_to(analysis):
+    return COMPARISON.added if analysis is COMPARISON else ()
 
 
 def weights(wildcards):
@@ -95,6 +100,7 @@ def expected_images(name):
 def sizes(analysis):
     if analysis.datasets:
         counts = list(map(expected_images, analysis.datasets))
+        counts += [len(listing(study).samples) for study in added_to(analysis)]
     else:
         study = analysis.study
         counts = [phantoms.PATIENTS * phantoms.VIEWS if study.synthetic else len(listing(study).samples)]

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
 from subband.code_digests import code_digest
 from subband.cohorts.listing import list_samples, listing_digest
-from subband.comparison.planning import Comparison, compared_methods, why_left_out
+from subband.comparison.planning import why_left_out
 from subband.datasets import phantoms
 from subband.datasets.registry import DATASETS, dataset
 from subband.errors import InputError
@@ -31,9 +31,8 @@ if Path("config.yaml").exists():
 
 
 STARTED = time.time()
-SETTINGS, STUDIES = read_config(config)
+SETTINGS, STUDIES, COMPARISON = read_config(config)
 PAPERS = {name: planning.PaperAnalysis(name, SETTINGS) for name in planning.PAPERS if not is_for_one_study()}
-COMPARISON = Comparison(SETTINGS, compared_methods(config))
 PUBLIC = [*PAPERS.values(), COMPARISON]
 ANALYSES = {analysis.folder: analysis for analysis in [*PUBLIC, *STUDIES.values()]}
 

@@ -10,11 +10,13 @@ from subband.evaluation.extraction import Features, ShardExtractor
 from subband.evaluation.training import evaluate
 from subband.features.cache import FeatureCache
 from subband.report.tables import table_of
+from subband.studies.cautions import cautions
 from subband.studies.checking import check_study, find_groups
 from subband.studies.conclusion import conclude
-from subband.studies.model import fit_model, load_model, save_model
+from subband.studies.model import load_model, save_model
 from subband.studies.options import read_study
 from subband.studies.prediction import cohort_for, predict
+from subband.studies.refit import fit_model
 from subband.studies.scoring import ScoreRow, StudyScores
 from subband.studies.study import StudyAnalysis
 from subband.studies.tables import Answer
@@ -32,7 +34,7 @@ class Studied(NamedTuple):
 
     @property
     def said(self):
-        return " ".join([self.answer.text, *self.outcome.details(), *self.outcome.warnings()])
+        return " ".join([self.answer.text, *self.outcome.details(), *cautions(self.outcome)])
 
     def model(self):
         save_model(self.folder / "model.skops", fit_model(self.analysis, self.outcome.conclusion, self.features))
@@ -51,7 +53,9 @@ def study_of(images, scratch, **options):
         extractor.save(folder, file)
     cohort, found = find_groups(study, Features({"study": listed}, files), found)
     features, planned = Features({"study": cohort}, files), analysis.study_plan(cohort)
-    conclusion, rows = conclude(StudyScores(planned, evaluate(planned.plan, features), features), found, 1)
+    conclusion, rows = conclude(
+        StudyScores(planned, evaluate(planned.plan, features), features), found, 1, study.covariates
+    )
     outcome = Outcome(study, planned, cohort, found.findings, conclusion)
     answer = Answer.of(conclusion, cohort, outcome.answer())
     return Studied(scratch, analysis, features, outcome, answer, table_of(rows, ScoreRow), understood)

@@ -3,6 +3,7 @@ from pathlib import Path
 from subband.cohorts.cohort import load_cohorts
 from subband.files import read_json, write_json, write_text
 from subband.report.pages import write_pages
+from subband.studies.cautions import cautions
 from subband.studies.conclusion import Conclusion
 from subband.studies.explanation import Explanation
 from subband.studies.findings import Findings
@@ -20,6 +21,6 @@ with current_job() as job:
     used = {"seed": outcome.plan.seed, "folds": conclusion.folds, "repeats": outcome.plan.design.protocol.repeats}
     used = {"seed": outcome.plan.seed} if outcome.plan.is_external else used
     write_pages(job.output.report, job.output.images, [section], settings=used)
-    write_text(job.output.text, "\n".join([outcome.answer(), *outcome.details(), *outcome.warnings()]))
+    write_text(job.output.text, "\n".join([outcome.answer(), *outcome.details(), *cautions(outcome)]))
     write_json(job.output.answer, Answer.of(conclusion, cohort, outcome.answer()))
     write_json(job.output.section, section)

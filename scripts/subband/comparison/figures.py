@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from subband.comparison.planning import DEFAULT
 from subband.comparison.scoring import MEAN, SHUFFLED, ScoreRow, by_entry
 from subband.papers.declaration import COPY, OWN
 from subband.report.drawing import BLUE, GREY, ORANGE, Figure, new_figure
@@ -53,7 +54,7 @@ def speed_chart(rows: Sequence[ScoreRow]) -> Figure:
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("")
     for place, (name, row) in enumerate(best.items(), 1):
-        colour = BLUE if name == "texture" else ORANGE if "embedding" in name else GREY
+        colour = BLUE if name == DEFAULT else ORANGE if "embedding" in name else GREY
         point = (row.ms_per_image, row.value)
         axes.vlines(point[0], row.low, row.high, color=colour, linewidth=0.8)
         axes.plot(*point, "o", color=colour, markersize=12, label=f"{place}  {name}")

@@ -1,20 +1,21 @@
-"""The comparison's scores: each method on each cohort, their means, and how far each is from `texture`."""
+"""The comparison's scores: each method on each cohort, their means, and how far each is from ours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from subband.comparison.planning import DESIGN, UNSCORED, UNTOUCHED, CohortExperiments
+from subband.comparison.planning import ADDED, DEFAULT, DESIGN, UNSCORED, UNTOUCHED, CohortExperiments
 from subband.evaluation.experiment import Experiment, Extraction
 from subband.evaluation.metrics import summarise
 from subband.evaluation.picking import HEADLINE
 from subband.evaluation.results import Results
 
-OURS = ("texture", "logistic")
+OURS, TEXTURE = (DEFAULT, "ridge"), ("texture", "logistic")
 SHUFFLED = ("texture, shuffled labels", "logistic")
 MEAN = "mean"
-MEANS = {f"{MEAN}, {DESIGN}": (DESIGN,), f"{MEAN}, {UNTOUCHED}": (UNTOUCHED,), MEAN: (DESIGN, UNTOUCHED)}
+RANKED = (DESIGN, UNTOUCHED, ADDED)
+MEANS: dict[str, tuple[str, ...]] = {f"{MEAN}, {role}": (role,) for role in RANKED} | {MEAN: RANKED}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class ScoreRow:
     n_cohorts: int
     n_images: int
     n_patients: int
+    default_lead: float
+    default_lead_low: float
+    default_lead_high: float
 
 
 def score_rows(by_cohort: Sequence[CohortExperiments], results: Results) -> list[ScoreRow]:
@@ -57,7 +61,10 @@ def _row(
 ) -> ScoreRow:
     experiments = [each.shuffled if entry == SHUFFLED else each.entries[entry] for each in among]
     values = np.mean([results.values(each, HEADLINE) for each in experiments], axis=0)
-    ours = np.mean([results.values(each.entries[OURS], HEADLINE) for each in among], axis=0)
+    ours, texture = (
+        np.mean([results.values(each.entries[key], HEADLINE) for each in among], 0) for key in (OURS, TEXTURE)
+    )
+    lead = summarise(ours - values)
     tested = [
         results.cohorts[each.design.task.cohort].groups[np.unique(results.predictions[each].row)]
         for each in experiments
@@ -70,11 +77,14 @@ def _row(
         HEADLINE,
         *summarise(values),
         float(np.mean([1 / len(each.design.task.classes) for each in experiments])),
-        *summarise(ours - values),
+        *summarise(texture - values),
         ms_per_image=1000 * float(np.mean([_seconds(each, results) for each in experiments])),
         n_cohorts=len(among),
         n_images=sum(map(len, tested)),
         n_patients=sum(len(set(groups)) for groups in tested),
+        default_lead=lead.value,
+        default_lead_low=lead.low,
+        default_lead_high=lead.high,
     )
 
 
@@ -84,8 +94,8 @@ def _seconds(experiment: Experiment, results: Results) -> float:
 
 
 def entry_name(row: ScoreRow) -> str:
-    """Logistic regression goes without saying."""
-    plain = row.classifier in ("logistic", "majority")
+    """Logistic regression goes without saying, and so does the default's ridge."""
+    plain = row.classifier in ("logistic", "majority") or row.features == DEFAULT
     return row.features if plain else f"{row.features} ({row.classifier})"
 
 

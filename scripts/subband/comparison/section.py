@@ -5,11 +5,13 @@ from math import isfinite
 
 import pandas as pd
 
-from subband.comparison.planning import PAPERS_CLASSIFIERS, UNSCORED, UNTOUCHED, Comparison
+from subband.comparison.planning import DEFAULT, PAPERS_CLASSIFIERS, UNSCORED, Comparison
 from subband.comparison.scoring import MEAN, SHUFFLED, ScoreRow, by_entry
 from subband.papers.declaration import OWN
 from subband.papers.provenance import Provenance
 from subband.report.pages import Section, interval, number, render_parts
+
+RIVAL = "embedding (ridge)"
 
 
 def comparison_section(
@@ -20,13 +22,13 @@ def comparison_section(
     left_out: Mapping[str, str],
 ) -> Section:
     """`left_out` says of each optional method that took no part why not."""
-    used = analysis.plan(provenance.cohorts).cohorts
+    used, added = analysis.plan(provenance.cohorts).cohorts, [each.name for each in analysis.added]
     finding, body, gallery = render_parts(
         "comparison.html",
         grid=by_entry(rows),
         sentences=findings(rows),
         figures=figures,
-        caveats=provenance.caveats(used),
+        caveats=provenance.caveats([name for name in used if name not in added]),
         left_out=left_out,
     )
     about_data = (provenance.counts(used), provenance.missing, provenance.sheets())
@@ -37,24 +39,24 @@ def comparison_section(
 
 def findings(rows: Sequence[ScoreRow]) -> list[str]:
     grid = by_entry(rows)
-    if MEAN not in grid.get("texture", {}):
+    if MEAN not in grid.get(DEFAULT, {}):
         return []
-    ours, shuffled = grid["texture"][MEAN], grid[SHUFFLED[0]][MEAN]
+    ours, shuffled = grid[DEFAULT][MEAN], grid[SHUFFLED[0]][MEAN]
     name, cells = next((name, cells) for name, cells in grid.items() if cells[MEAN].features in PAPERS_CLASSIFIERS)
-    own = sum(title.endswith(OWN) and row.role != UNSCORED for title, row in grid["texture"].items())
+    own = sum(title.endswith(OWN) and row.role != UNSCORED for title, row in grid[DEFAULT].items())
     of_which = f" ({own} of them {'an own cohort' if own == 1 else 'own cohorts'})" if own else ""
-    control = f", and shuffled labels give {number(shuffled.value)}" if isfinite(shuffled.value) else ""
+    control = f", and texture on shuffled labels gives {number(shuffled.value)}" if isfinite(shuffled.value) else ""
     sentences = [
-        f"Over {ours.n_cohorts:.0f} cohorts{of_which}, leak-free, texture has a mean balanced accuracy of "
+        f"Over {ours.n_cohorts:.0f} cohorts{of_which}, leak-free, the default has a mean balanced accuracy of "
         f"{score(ours)}; chance is {number(ours.chance)}{control}.",
-        f"It was designed on some of them, and frozen before it met the {UNTOUCHED} ones.",
-        f"The best method from the papers is {name}, with {_against(cells)}.",
+        "It was designed on the public cohorts, so its scores on those are optimistic.",
+        f"The best method from the papers is {name}, with {_against(cells[MEAN])}.",
     ]
-    if "embedding" in grid:
-        theirs = grid["embedding"][MEAN]
-        sentences.append(f"The pretrained embedding has {_against(grid['embedding'])}.")
+    if RIVAL in grid:
+        theirs = grid[RIVAL][MEAN]
+        sentences.append(f"The pretrained embedding, with the same classifier, has {_against(theirs)}.")
         sentences.append(
-            f"So texture {'is ahead of' if ours.value > theirs.value else 'does not beat'} the embedding, "
+            f"So the default {'is' if theirs.default_lead_low > 0 else 'is not shown to be'} ahead of the embedding, "
             f"which takes {theirs.ms_per_image / ours.ms_per_image:.1f} times as long to extract."
         )
     return sentences
@@ -74,10 +76,8 @@ def score(row: ScoreRow) -> str:
 
 
 def lead(row: ScoreRow) -> str:
-    return interval([row.texture_lead, row.texture_lead_low, row.texture_lead_high], signed=True)
+    return interval([row.default_lead, row.default_lead_low, row.default_lead_high], signed=True)
 
 
-def _against(cells: dict[str, ScoreRow]) -> str:
-    untouched = cells.get(f"{MEAN}, {UNTOUCHED}")
-    text = f"{number(cells[MEAN].value)}. Texture's lead over it is {lead(cells[MEAN])}"
-    return text + (f", or {lead(untouched)} on the untouched cohorts alone" if untouched else "")
+def _against(row: ScoreRow) -> str:
+    return f"{number(row.value)}. The default's lead over it is {lead(row)}"

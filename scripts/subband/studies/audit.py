@@ -43,6 +43,11 @@ class Checked:
     def is_shortcut(self) -> bool:
         return self.alone.beats_chance or self.accounts_for_score
 
+    @property
+    def is_exceeded(self) -> bool:
+        """The images are shown to add to it."""
+        return bool(self.gain or (self.beyond and self.beyond.beats_chance and not self.accounts_for_score))
+
 
 def audit(scores: StudyScores) -> list[Checked]:
     """On a given test split if there is one, since that gives the headline."""

@@ -43,7 +43,7 @@ def evidence_tiles(examples: Sequence[Example], sources: Sequence[ImageFeatures]
     for example in [each for turn in turns for each in turn if each][: np.clip(len(classes), FEWEST_MAPS, MOST_MAPS)]:
         preparation = sources[0].preparation
         scan = prepare(read_sample(example.sample, preparation.corrected), example.sample, preparation)
-        falls = evidence_map(scan, _log_odds(example, sources, len(task.classes)))
+        falls = evidence_map(scan, _log_odds(example, scan, sources, len(task.classes)))
         remark = f"{example.sample.label}; the log odds fall by up to {number(max(falls.max(), 0))}"
         tiles.append(tile_of(scan_picture(_tinted(scan, falls), SIDE), example.sample, remark))
         if (voxels := voxels + scan.values[0].size) > MOST_VOXELS:
@@ -51,11 +51,13 @@ def evidence_tiles(examples: Sequence[Example], sources: Sequence[ImageFeatures]
     return tiles
 
 
-def _log_odds(example: Example, sources: Sequence[ImageFeatures], classes: int) -> Callable[[Scan], float]:
+def _log_odds(example: Example, whole: Scan, sources: Sequence[ImageFeatures], classes: int) -> Callable[[Scan], float]:
     from subband.evaluation.training import class_scores  # scikit-learn is slow to import
 
+    outline = {source: source.extract(whole) for source in sources if source.name == "shape"}  # no cover changes it
+
     def of(scan: Scan) -> float:
-        features = np.concatenate([source.extract(scan) for source in sources])
+        features = np.concatenate([outline[each] if each in outline else each.extract(scan) for each in sources])
         scores = class_scores(example.estimator, features[None], classes)[0] + 1e-12
         return float(np.log(scores[example.label] / np.delete(scores, example.label).sum()))
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from subband.report.drawing import RED, save_figure
 from subband.report.pages import CohortCounts, Section, render_parts
 from subband.settings import Settings
+from subband.studies.cautions import cautions
 from subband.studies.charts import calibration_chart, decision_chart, importance_chart, ranking_chart, roc_chart
 from subband.studies.description import cohort_table, flow
 from subband.studies.explanation import Explanation
@@ -35,6 +36,7 @@ def study_section(outcome: Outcome, explanation: Explanation, settings: Settings
         outcome=outcome,
         found=outcome.conclusion,
         task=outcome.plan.design.task,
+        cautions=list(cautions(outcome)),
         charts=files,
         flow=list(flow(cohort, outcome.conclusion.unchosen, outcome.plan.is_external)),
         described=cohort_table(cohort, study.covariates),

@@ -12,16 +12,12 @@ from subband.report.pages import interval, listed, number
 from subband.studies.audit import Checked, explaining
 from subband.studies.conclusion import Conclusion
 from subband.studies.covariates import covariate_columns, title_of
-from subband.studies.findings import FOREIGN, SEEN
 from subband.studies.options import Study
 from subband.studies.study import StudyPlan
 from subband.studies.subgroups import BOTH, CLINICAL, IMAGES
 
-FEW_PATIENTS = 10
 WIDE = 0.2
 HEADER_IDS = "DICOM patient ids"
-SAID = ("patient_id", "label_in_column")  # the findings whose details name no file, and are said in full
-OVERRULE = "To overrule that, give a patient column or --patient-pattern, with --trust-ids."
 
 
 def scored(judged: AgainstChance) -> str:
@@ -109,7 +105,7 @@ class Outcome:
         if not headline.enough_patients:
             yield f"A test against chance takes {FEWEST_PATIENTS} {self.units} outside the largest class."
             return
-        p = f"p = {headline.p:.{2 if headline.p >= 0.1 else 3}f} against labels shuffled{self.shuffles_within}"
+        p = f"p = {headline.p:.{2 if headline.p >= 0.1 else 3}f} against shuffled labels{self.shuffles_within}"
         if headline.beats_chance and headline.score.low <= headline.chance:
             yield (
                 f"The test finds a difference ({p}). Measuring its size takes more {self.units} than finding it, "
@@ -162,7 +158,7 @@ class Outcome:
         if found.headline.beats_chance:
             yield from self.measures()
         yield from self.against_clinical()
-        yield from self.beyond_suspects()
+        yield from self.beyond_suspects(briefly=True)
         if found.held_out:
             yield (
                 f"The {self.cohort.in_test.sum()} test {self.noun} were scored by {self.winner}, and this folder has "
@@ -183,38 +179,42 @@ class Outcome:
                 f"{interval(found.inflation, signed=True)}."
             )
 
-    def beyond_suspects(self) -> Iterator[str]:
+    def beyond_suspects(self, briefly: bool = False) -> Iterator[str]:
         """What is left of the score once the site, the outline or another suspect is held fixed."""
         found, weighed = self.conclusion, list(map(title_of, covariate_columns(self.cohort, self.study.covariates)))
-        for check in found.checks:
-            if check.name == "site":
-                if check.beyond:
-                    yield f"Within sites, the AUC is {scored(check.beyond)}."
-                else:
-                    yield "The classes hardly meet at any one site, so there is no score within sites."
-                if found.other_sites:
-                    yield f"Leaving one site out, balanced accuracy is {scored(found.other_sites)}."
-                elif not self.plan.is_external:
-                    yield "A class is found at one site only, so no site can be left out."
-            elif check.name in weighed and not check.accounts_for_score:
-                continue
-            elif (
-                check.is_shortcut and check.kind != "hint" and not check.restates_label and found.headline.beats_chance
-            ):
-                yield self._what_is_added(check)
+        for site in (each for each in found.checks if each.name == "site"):
+            yield from self._about_sites(site)
+        telling = [
+            each
+            for each in found.checks
+            if each.is_shortcut and each.kind != "hint" and not each.restates_label and found.headline.beats_chance
+            if each.name != "site" and (each.accounts_for_score or each.name not in weighed)
+        ]
+        cleared = [each for each in telling if each.is_exceeded]
+        if briefly and len(cleared) > 1:
+            alone = listed(f"{each.title} gives {number(each.alone.score.value)}" for each in cleared)
+            yield f"Alone, {alone}. The {self.subject} add to each."
+            telling = [each for each in telling if not each.is_exceeded]
+        yield from map(self._what_is_added, telling)
+
+    def _about_sites(self, site: Checked) -> Iterator[str]:
+        if site.beyond:
+            yield f"Within sites, the AUC is {scored(site.beyond)}."
+        elif not self.study.test_site:
+            yield "The classes hardly meet at any one site, so there is no score within sites."
+        if self.conclusion.other_sites:
+            yield f"Leaving one site out, balanced accuracy is {scored(self.conclusion.other_sites)}."
+        elif not (self.plan.is_external or self.study.test_site):
+            yield "A class is found at one site only, so no site can be left out."
 
     def _what_is_added(self, check: Checked) -> str:
         subject = self.subject
-        opening = f"{_capitalised(check.title)} alone gives {number(check.alone.score.value)}"
+        opening = f"{capitalised(check.title)} alone gives {number(check.alone.score.value)}"
         if check.gain:
             return f"{opening}. The {subject} add to that: the AUC rises by {interval(check.gain, signed=True)}."
         if not check.beyond:
             return f"{opening}, and parts the classes so fully that the {subject} cannot be shown to add anything."
-        verb = (
-            "add to that"
-            if check.beyond.beats_chance and not check.accounts_for_score
-            else "are not shown to add to that"
-        )
+        verb = "add to that" if check.is_exceeded else "are not shown to add to that"
         return f"{opening}. The {subject} {verb}: among cases that are alike in it, the AUC is {scored(check.beyond)}."
 
     def grouping(self) -> str:
@@ -233,59 +233,8 @@ class Outcome:
             )
         return " ".join(sentences)
 
-    def warnings(self) -> Iterator[str]:
-        """What a reviewer would object to."""
-        found, counts, kept = self.conclusion, self.conclusion.findings, self.cohort.kept
-        if self.study.synthetic:
-            yield "These are synthetic phantoms. The scores show how Subband works, and say nothing of real images."
-        if found.collapsed:
-            yield self._collapse()
-        if found.looks > 1:
-            yield f"After {found.looks} looks the test set is not untouched: choosing between them raises its score."
-        if self.inferred_groups:
-            yield f"{self.grouping()} {OVERRULE * (not self.study.trust_ids)}".strip()
-        yield from found.notes
-        yield from dict.fromkeys(f"{_capitalised(each.detail)}." for each in self.findings if each.check in SAID)
-        if found.marks_at:
-            yield f"The burnt-in marks lie mostly at the {found.marks_at}; images.html shows them."
-        # The others are weighed against the images, in `beyond_suspects`.
-        idle = [each for each in found.checks if each.kind == "hint" or not found.headline.beats_chance]
-        if idle := [each for each in idle if each.is_shortcut and not each.restates_label]:
-            shortcuts = listed((f"{each.title} ({number(each.alone.score.value)})" for each in idle), "or")
-            chance = number(found.headline.chance)
-            yield f"Shortcut: the class can be told by {shortcuts} alone, where chance is {chance}."
-        for check in (each for each in found.checks if each.restates_label):
-            yield (
-                f"{_capitalised(check.title)} gives the label away, and was taken for another name of it. "
-                f"If it says where or how the {self.noun} were made, run again with --column site={check.name}."
-            )
-        if conflicts := counts.get("conflicting_labels"):
-            yield f"Copies have conflicting labels ({conflicts} found); audit.csv lists them."
-        if overlaps := counts.get("split_overlap"):
-            yield f"Training {self.noun} with a patient or a copy in the test set were left out ({overlaps})."
-        if seen := counts.get(SEEN):
-            yield f"The model's training had {seen} of these {self.noun}, or their patients. They were left out."
-        if foreign := counts.get(FOREIGN):
-            yield f"{foreign} {self.noun} are unlike the training set. They are scored, though predict declines them."
-        if full := counts.get("full_mask"):
-            yield f"{full} masks cover their whole image; audit.csv lists them."
-        tested = set(kept.labels[kept.in_test])
-        if tested and (untested := sorted(kept.images_by_label.keys() - tested)):
-            yield f"The test split has no {self.noun} of {', '.join(untested)}, so its score is over the other classes."
-        if (fewest := min(kept.groups_by_label.values())) < FEW_PATIENTS:
-            yield f"The smallest class has only {fewest} {self.units}, so the score is uncertain."
 
-    def _collapse(self) -> str:
-        found = self.conclusion
-        opening = "The test score falls far below cross-validation's."
-        if found.test_differs:
-            return (
-                f"{opening} The test {self.noun} differ from the training {self.noun} in {listed(found.test_differs)}."
-            )
-        return f"{opening} Nothing that was measured differs between the two sets: check that they were labelled alike."
-
-
-def _capitalised(text: str) -> str:
+def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from subband.comparison.planning import Comparison, added_studies, compared_methods
 from subband.errors import InputError
 from subband.files import PACKAGE, WORKFLOW
 from subband.settings import Settings, check_config
@@ -18,17 +19,22 @@ from subband.workflow.progress import CHANNEL, Reporter
 DEMO = Study("demo", Path("work/phantoms"), synthetic=True)
 
 
-def read_config(config: Mapping[str, Any]) -> tuple[Settings, dict[str, StudyAnalysis]]:
-    """The settings, and the studies with the demo first. Refuses a bad config before any job runs."""
+def read_config(config: Mapping[str, Any]) -> tuple[Settings, dict[str, StudyAnalysis], Comparison]:
+    """The settings, the studies with the demo first, and the comparison.
+
+    Refuses a bad config before any job runs.
+    """
     try:
         if " " in sys.executable:
             raise InputError(f"Snakemake cannot start jobs with {sys.executable}. Install in a path without spaces.")
         check_config(config)
         studies = [DEMO, *(read_study(name, config) for name in config["studies"])]
+        added = added_studies(config, {study.name: study for study in studies[1:]})
     except InputError as error:
         raise SystemExit(f"{MARK}{error}") from None
     settings = Settings.of(config)
-    return settings, {study.name: StudyAnalysis(study, settings) for study in studies}
+    analyses = {study.name: StudyAnalysis(study, settings) for study in studies}
+    return settings, analyses, Comparison(settings, compared_methods(config), added)
 
 
 def prepare_jobs(workflow: Any) -> None:
