@@ -56,6 +56,7 @@ for analysis in PUBLIC:
 
 
 onstart:
+    supervise_jobs(workflow, logger)
     report_progress(workflow, logger)
 
 

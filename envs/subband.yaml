@@ -4,7 +4,6 @@ channels:
 dependencies:
   - python =3.11
   - charset-normalizer =3.5
-  - filelock =4
   - imagecodecs =2025.11
   - jinja2 =3.1
   - joblib =1.5

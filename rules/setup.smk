@@ -23,7 +23,7 @@ from subband.validation.cases import CASES
 from subband.workflow import fetching, sizing
 from subband.workflow.failures import causes
 from subband.workflow.keys import Keys
-from subband.workflow.startup import is_for_one_study, prepare_jobs, read_config, report_progress
+from subband.workflow.startup import is_for_one_study, prepare_jobs, read_config, report_progress, supervise_jobs
 
 if Path("config.yaml").exists():
 

@@ -220,4 +220,4 @@ def test_planning_imports_no_slow_library():
     code = "import sys, subband.datasets.registry as r; r.dataset_of('mias'); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "subband.datasets.sunnybrook" in imported
-    assert not {"requests", "tqdm", "filelock", "pandas", "pydicom", "scipy", "sklearn"} & set(imported)
+    assert not {"requests", "tqdm", "pandas", "pydicom", "scipy", "sklearn"} & set(imported)

@@ -18,6 +18,7 @@ from subband.datasets.checks import Damaged, File, some, verify, warn_unconfirme
 from subband.datasets.tables import Source
 from subband.errors import InputError, Unavailable, refuse
 from subband.files import atomic
+from subband.locking import exclusive
 
 if TYPE_CHECKING:
     from subband.datasets.download import Downloader
@@ -117,14 +118,12 @@ class Folder:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         """Be the folder's only writer, with a fresh view of it and without what killed runs left."""
-        from filelock import FileLock
-
         if self._is_writer:
             yield
             return
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            with FileLock(self.root / ".lock"):
+            with exclusive(self.root / ".lock"):
                 for leftover in self.root.rglob(".????????????.partial*"):
                     leftover.unlink()
                 self._scan()

@@ -18,7 +18,7 @@ import yaml
 from subband.errors import InputError
 from subband.files import OUTPUT_MARKER, STUDY_FILES, TEST_LOOKS, atomic, write_json
 from subband.launcher.progress import follow
-from subband.launcher.snakemake_command import SNAKEMAKE, find_profile, locked
+from subband.launcher.snakemake_command import find_profile, locked, snakemake
 from subband.step import with_absolute_plugin
 from subband.workflow.failures import MARK, causes
 from subband.workflow.progress import CHANNEL
@@ -118,14 +118,13 @@ def _claim(out: Path, images: Path) -> Path:
     return folder.absolute()
 
 
-def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
+def _run_workflow(folder: Path, options: Namespace, lock: int | None) -> None:
     where = ["--profile", find_profile(options.profile), "--local-cores"] if options.profile else ["--cores"]
     targets = [f"work/studies/{NAME}/answer.txt", *(f"results/studies/{NAME}/{name}" for name in STUDY_FILES)]
-    command = [*SNAKEMAKE, *where, str(options.cores), "--nocolor", "--", *targets]
+    command = [*snakemake(lock), *where, str(options.cores), "--nocolor", "--", *targets]
     started, understood = time.time(), folder / "work/studies" / NAME / "understood.txt"
     reading, writing = os.pipe()
     with (
-        open(reading) as events,  # noqa: PTH123 (a descriptor)
         subprocess.Popen(
             command,
             cwd=folder,
@@ -133,9 +132,10 @@ def _run_workflow(folder: Path, options: Namespace, lock: int) -> None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             errors="replace",
-            pass_fds=[lock, writing],
+            pass_fds=[writing] if lock is None else [writing, lock],
         ) as process,
         ThreadPoolExecutor(1) as listener,  # on Ctrl-C it waits for Snakemake, which got it too, to end its jobs
+        open(reading) as events,  # noqa: PTH123 (closed before that wait, or Snakemake would block once it is full)
     ):
         os.close(writing)
         errors = listener.submit(process.communicate)

@@ -1,16 +1,19 @@
 """How the launcher starts Snakemake."""
 
-import fcntl
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from subband.errors import InputError
 from subband.files import WORKFLOW
+from subband.locking import exclusive
 
-# The launcher's own lock ends with its process, so no run leaves one for `--unlock` to clear.
-SNAKEMAKE = (sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), "--nolock")
+
+def snakemake(lock: int | None) -> list[str]:
+    """Our lock leaves nothing for `--unlock` to clear, so Snakemake's own is used only where ours cannot be."""
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    return command if lock is None else [*command, "--nolock"]
 
 
 def find_profile(name: str) -> str:
@@ -20,15 +23,11 @@ def find_profile(name: str) -> str:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[int]:
-    """One run at a time in a folder. Pass the descriptor to Snakemake, so that it holds the lock too."""
-    descriptor = os.open(folder / ".subband.lock", os.O_CREAT | os.O_RDWR)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            print("Waiting for another run in the same folder to end.", file=sys.stderr)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield descriptor
-    finally:
-        os.close(descriptor)
+def locked(folder: Path, unlocking: bool = False) -> Iterator[int | None]:
+    """One run at a time in a folder. Pass the descriptor, if any, to Snakemake, so that it holds the lock too."""
+    with exclusive(folder / ".subband.lock") as lock:
+        theirs = folder.absolute() / ".snakemake/locks"
+        # Snakemake would refuse too, but only after the other run's settings were overwritten.
+        if lock is None and not unlocking and any(theirs.glob("*.lock")):
+            raise InputError(f"another run is using this folder, or was killed. If none is running, delete {theirs}")
+        yield lock

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from subband.launcher.snakemake_command import SNAKEMAKE, find_profile, locked
+from subband.launcher.snakemake_command import find_profile, locked, snakemake
 
 
 def main(options: Namespace) -> int:
@@ -14,6 +14,7 @@ def main(options: Namespace) -> int:
         for previous, argument in zip(["", *options.arguments], options.arguments, strict=False)
     ]
     sets_cores = any(argument.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for argument in arguments)
-    with locked(Path()) as lock:
-        os.set_inheritable(lock, True)
-        os.execv(sys.executable, [*SNAKEMAKE, *([] if sets_cores else ["--cores=all"]), *arguments])
+    with locked(Path(), unlocking="--unlock" in arguments) as lock:
+        if lock is not None:
+            os.set_inheritable(lock, True)
+        os.execv(sys.executable, [*snakemake(lock), *([] if sets_cores else ["--cores=all"]), *arguments])

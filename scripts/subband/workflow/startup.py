@@ -12,10 +12,14 @@ from subband.settings import Settings, check_config
 from subband.studies.options import Study, read_study
 from subband.studies.study import StudyAnalysis
 from subband.workers import tune_workers
+from subband.workflow import job_status
 from subband.workflow.failures import MARK
+from subband.workflow.memory import memory_limit
 from subband.workflow.progress import CHANNEL, Reporter
+from subband.workflow.stopping import stop_reliably
 
 DEMO = Study("demo", Path("work/phantoms"), synthetic=True)
+LIGHT_JOB_MB = 300  # for a rule that states no memory
 
 
 def read_config(config: Mapping[str, Any]) -> tuple[Settings, dict[str, StudyAnalysis]]:
@@ -35,11 +39,20 @@ def prepare_jobs(workflow: Any) -> None:
     if PACKAGE.parent == WORKFLOW / "scripts":  # a clone's jobs, too, must prefer its code to an installed copy
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     tune_workers()
+    os.environ[job_status.PYTHON] = sys.executable
     is_local = workflow.resource_settings.nodes is None
     if is_local and "mem_mb" not in workflow.global_resources:
-        # However many cores are asked for, jobs wait for memory and do not swap.
-        physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        workflow.register_resource("mem_mb", int(0.8 * physical / 1e6))
+        # However many cores are asked for, jobs wait for memory, and neither swap nor are killed for it.
+        megabytes = int(0.8 * memory_limit() / 1e6)
+        workflow.register_resource("mem_mb", megabytes)
+        if cores := workflow.resource_settings.cores:
+            workflow.register_resource("_cores", min(cores, max(1, megabytes // LIGHT_JOB_MB)))
+
+
+def supervise_jobs(workflow: Any, logger: Any) -> None:
+    """Once there is a scheduler, and before its first job."""
+    stop_reliably(workflow.scheduler, logger)
+    job_status.prepare_submission(workflow.executor_settings)
 
 
 def is_for_one_study() -> bool:
