@@ -53,6 +53,11 @@ class Handler(BaseHTTPRequestHandler):
         if fault != "cut":
             self.wfile.write(body[len(body) // 2 :])
 
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("Content-Length", str((self.server.root / unquote(self.path).lstrip("/")).stat().st_size))
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 

@@ -47,7 +47,8 @@ def test_a_download_with_the_wrong_checksum(mirror):
 )
 def test_nothing_is_used_of_an_archive_that_fails(mirror, members, cause):
     packed = fake_sources.pack(ARCHIVE, members)
-    assert not assert_dropped(mirror, "mias", "*.gz", lambda _: packed, cause)
+    kept = assert_dropped(mirror, "mias", "*.gz", lambda _: packed, cause)
+    assert kept == ([] if "checksum" in cause else ["all-mias.tar.gz.unused"])
     fake_sources.write(mirror.data / ARCHIVE, packed)
     shutil.rmtree(mirror.data / "mias/unpacked")
     with pytest.raises(InputError, match=f"{ARCHIVE}.*{cause}.*Delete"):
@@ -64,6 +65,31 @@ def test_half_a_download(mirror, name, served):
 def test_one_of_several_archives_has_another_layout(mirror):
     packed = fake_sources.pack(".zip", {"subject3/frame100.dcm": b""})
     assert_dropped(mirror, "sunnybrook", "*Part3.zip", lambda _: packed, "cannot be found there")
+    assert [name[-9:] for name in mirror.site.requests] == ["Part1.zip", "Part2.zip", "Part3.zip", "Part3.zip"]
+    assert not list(mirror.data.rglob("*.unused"))
+
+
+def test_a_sound_archive_is_downloaded_once_when_an_earlier_one_has_another_layout(mirror):
+    next(mirror.site.root.rglob("*Part1.zip")).write_bytes(fake_sources.pack(".zip", {"subject1/frame100.dcm": b""}))
+    for _ in range(2):
+        with pytest.raises(Unavailable, match=r"SC-HF-I-01.* should be in .*Part1.zip"):
+            mirror.load("sunnybrook")
+    assert len(mirror.site.requests) == 3
+
+
+def test_two_series_in_an_archive_are_refused_unless_they_are_the_same(mirror):
+    (mirror.tables / "cohorts/sunnybrook.csv").write_text("patient,class,instances\nSC-HF-I-01,HF-I,88")
+
+    def with_second_series(content):
+        members = {"SCD0000101/CINESAX_300/IM-0003-0088.dcm": fake_sources.dicom("first", 88)}
+        members["SCD0000101/CINESAX_301/IM-0004-0088.dcm"] = fake_sources.dicom(content, 88)
+        fake_sources.write(mirror.data / "sunnybrook/SCD_IMAGES_01.zip", fake_sources.pack(".zip", members))
+        return mirror.load("sunnybrook", offline=True)["sunnybrook"]
+
+    with pytest.raises(InputError, match=r"CINESAX_300.* and .*CINESAX_301.*which differ.*unpack"):
+        with_second_series("second")
+    assert mirror.kept() == ["SCD_IMAGES_01.zip"]
+    assert len(with_second_series("first")) == 1
 
 
 def test_an_unconfirmed_checksum_only_warns(mirror, caplog):

@@ -1,6 +1,7 @@
 """After a fault, the message names the cause, and the next run gives the clean result."""
 
 import errno
+import fcntl
 import socket
 import subprocess
 import sys
@@ -153,6 +154,14 @@ def test_an_unwritable_folder_is_unavailable(mirror, monkeypatch):
     monkeypatch.setattr(Path, "mkdir", read_only)
     with pytest.raises(Unavailable, match=r"cannot write to .*mias \(Read-only"):
         mirror.load("mias")
+
+
+def test_a_file_system_without_locks(mirror, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    assert_recovers(mirror)
 
 
 def test_two_runs_at_once_share_one_download(mirror):

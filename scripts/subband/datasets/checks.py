@@ -23,6 +23,13 @@ class Damaged(InputError):
         return f"{self.args[0]}. {REMEDY}"
 
 
+class OtherLayout(Damaged):
+    """A sound archive lacks a file, or has two for it. Downloading it again would change nothing."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}. Delete it. To use its files, first unpack it into the folder and keep the right ones."
+
+
 class File(NamedTuple):
     """A file that a cohort needs."""
 

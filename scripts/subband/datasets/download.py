@@ -40,6 +40,14 @@ class Downloader:
                 time.sleep(pause)
         return self._attempt(url, path)
 
+    def has_changed(self, url: str, copy: Path) -> bool:
+        """By its size, and False if the server does not say."""
+        try:
+            response = requests.head(url, allow_redirects=True, timeout=TIMEOUT, headers={"Accept-Encoding": None})
+        except requests.RequestException:
+            return False
+        return response.ok and response.headers.get("Content-Length") not in (None, str(copy.stat().st_size))
+
     def _note_answer(self, response: requests.Response, **_: object) -> None:
         """A hook, so that a redirection counts too."""
         self.answered = True

@@ -1,7 +1,8 @@
 """A data set's folder: finds the files that are there, and fetches those that are not.
 
 A download gets its name only once it is whole, checked and understood. One that fails is dropped, and the data set is
-unavailable. So a bad file that has a name was placed or damaged here, and that fails the run.
+unavailable. So a bad file that has a name was placed or damaged here, and that fails the run. An archive with another
+layout is set aside, and read again in place of a download until the server has another.
 """
 
 import filecmp
@@ -14,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, TypeVar
 
 from subband.datasets import archives
-from subband.datasets.checks import Damaged, File, some, verify, warn_unconfirmed
+from subband.datasets.checks import Damaged, File, OtherLayout, some, verify, warn_unconfirmed
 from subband.datasets.tables import Source
 from subband.errors import InputError, Unavailable, refuse
 from subband.files import atomic
@@ -61,7 +62,8 @@ class Folder:
         for source in usable:
             if self._missing(files):
                 with self._source(source) as (archive, origin), self._writing():
-                    self._extract(archive, origin, files, must_complete=source == usable[-1])
+                    everywhere = " or ".join([origin, *usable[:-1]]) if source == usable[-1] else ""
+                    self._extract(archive, origin, files, everywhere)
         return self._verified(files)
 
     def contents(self, source: str, suffix: str, parse: Callable[[bytes, str], T]) -> dict[str, T]:
@@ -157,11 +159,20 @@ class Folder:
     def _on_trial(self, file: File, url: str, destination: str) -> Iterator[Path]:
         from subband.datasets.download import NotThere
 
+        aside = self.root / f"{destination}.unused"
         try:
             with atomic(self.root / destination) as scratch:
-                self._downloader.download(url, scratch)
+                if aside.exists() and not self._downloader.has_changed(url, aside):
+                    aside.replace(scratch)
+                else:
+                    self._downloader.download(url, scratch)
+                    aside.unlink(missing_ok=True)
                 is_known = verify(file, scratch, url)
-                yield scratch
+                try:
+                    yield scratch
+                except OtherLayout as error:
+                    scratch.replace(aside)
+                    raise NotThere(f"{error.args[0]}, so the download was not used. It is kept as {aside}") from error
         except Damaged as error:
             raise NotThere(f"{error.args[0]}, so the download was not used") from error
         if not is_known and file.name in self.sources:
@@ -180,16 +191,23 @@ class Folder:
                 reasons.append(str(error))
         raise Unavailable("; ".join(reasons))
 
-    def _extract(self, archive: Path, origin: str, files: Collection[File], must_complete: bool) -> None:
-        """All that the archive has of the missing files, or none of it."""
-        missing, found = self._missing(files), {}
+    def _extract(self, archive: Path, origin: str, files: Collection[File], searched: str) -> None:
+        """All that the archive has of the missing files, or none of it. After the last one, all is `searched`."""
+        missing = self._missing(files)
+        found: dict[str, tuple[PurePosixPath, Path]] = {}
         with ExitStack() as unnamed:
             for member, content in archives.members(archive, origin, lambda path: self.identify(path) in missing):
-                file = missing.pop(self.identify(member))
-                found[file.name] = [destination := self.root / "unpacked" / file.name]
-                scratch = unnamed.enter_context(atomic(destination))
-                scratch.write_bytes(content)
-                verify(file, scratch, f"{origin}, in its member {member},")
-            if missing and must_complete:
-                raise Damaged(f"{some(missing)} should be in {origin}, but cannot be found there")
-        self._present |= found
+                file = missing[self.identify(member)]
+                if file.name not in found:
+                    scratch = unnamed.enter_context(atomic(self.root / "unpacked" / file.name))
+                    scratch.write_bytes(content)
+                    verify(file, scratch, f"{origin}, in its member {member},")
+                    found[file.name] = member, scratch
+                elif not file.sha256 and content != found[file.name][1].read_bytes():
+                    raise OtherLayout(
+                        f"{origin} holds {found[file.name][0]} and {member}, which differ, and either could be "
+                        f"{file.name}"
+                    )
+            if searched and (lacking := [name for name in missing if name not in found]):
+                raise OtherLayout(f"{some(lacking)} should be in {searched}, but cannot be found there")
+        self._present |= {name: [self.root / "unpacked" / name] for name in found}
