@@ -1,7 +1,7 @@
 """From listed samples to a cohort that is safe to evaluate."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from subband.cohorts.cohort import AUDIT, FEATURE, FILE, HEADER, Cohort, FileFac
 from subband.cohorts.copies import copy_findings, find_copies, firsts
 from subband.cohorts.entries import Listing
 from subband.cohorts.grouping import OVERLAP
-from subband.cohorts.inspection import inspect
+from subband.cohorts.inspection import Inspection, inspect
 from subband.errors import refuse
 from subband.files import digest
 from subband.sample import Sample
@@ -19,7 +19,12 @@ RESTATES = 0.98  # a column of a few values with this balanced accuracy is the l
 
 
 def check_listing(
-    listing: Listing, threads: int = 1, region_size: int | None = None, *, reframed: bool = True
+    listing: Listing,
+    threads: int = 1,
+    region_size: int | None = None,
+    *,
+    reframed: bool = True,
+    known: Mapping[Sample, Inspection] | None = None,
 ) -> tuple[Cohort, list[Finding]]:
     """A cohort in a fixed order, whose groups are its copies; also mirrored, turned and cropped ones if `reframed`.
 
@@ -30,7 +35,10 @@ def check_listing(
     if listing.features is not None:
         refuse(listing.problems)
         return _of_features(samples, listing.features.iloc[order].reset_index(drop=True))
-    inspections = inspect(samples, listing.problems, threads, region_size, audit=True)
+    if known:  # inspected together with other cohorts of the same files
+        inspections = [known[sample] for sample in samples]
+    else:
+        inspections = inspect(samples, listing.problems, threads, region_size, audit=True)
     pictures, findings = find_copies(samples, [each.fingerprint for each in inspections if each.fingerprint], reframed)
     tags = pd.DataFrame([each.tags for each in inspections], dtype=str).fillna("")
     cohort = Cohort.of(

@@ -34,6 +34,7 @@ def fetch_dataset(
 ) -> tuple[Availability, dict[str, Cohort]]:
     from subband.cohorts.from_listing import check_listing  # the Snakefile imports this module, and needs no SciPy
     from subband.cohorts.grouping import grouped
+    from subband.cohorts.inspection import inspect
 
     name = folder.name
     if skipped:
@@ -44,8 +45,10 @@ def fetch_dataset(
         remedy = f"{dataset(name).by_hand}\n  The folder is {folder}"
         return Availability(name, dataset_state(folder), str(error), remedy), {}
     availability = Availability(name, dataset_state(folder))
+    every = [sample for samples in listed.values() for sample in samples]
+    known = dict(zip(every, inspect(every, audit=True), strict=True))  # cohorts share files
     tables_of = {
-        name: grouped(check_listing(Listing(each), reframed=False)[0]).cohort.kept.table
+        name: grouped(check_listing(Listing(each), reframed=False, known=known)[0]).cohort.kept.table
         for name, each in listed.items()
         if each
     }
