@@ -49,7 +49,8 @@ def breast_only(image: Image, scan: Scan, sample: Sample) -> Image:
 
 def outline(scan: Scan) -> Array:
     """The coloured pixels and their neighbours."""
-    coloured = np.ptp(scan.values[:, 0], axis=0) > 0
+    first, *others = scan.values[:, 0]
+    coloured = np.any([channel != first for channel in others], axis=0) if others else np.zeros(first.shape, bool)
     return cv2.dilate(coloured.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 

@@ -4,6 +4,8 @@ Muscle and dense tissue have the same grey, so a region grown on grey alone leak
 to the muscle's edge. It places the seeds, sets each row's tolerance, and fences the region in.
 """
 
+from functools import cache
+
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -55,21 +57,26 @@ def _edge_votes(smooth: Array) -> Array:
     return inside * ridge / (np.abs(ridge) + CLEAR_FALL) * (np.exp(-(turn**2)) - 0.1)
 
 
-def _fit_edge(smooth: Array) -> Array | None:
-    """The column, in each row, of the parabola that gathers the most votes for its length."""
-    rows, tops = np.arange(ROWS), np.arange(NARROWEST, smooth.shape[1])
+@cache
+def _curves(columns: int) -> tuple[Array, Array, Array, Array]:
+    """The top columns; by (shape, row), how far a curve lies left of its top, and which way it runs; their lengths."""
+    rows, tops = np.arange(ROWS), np.arange(NARROWEST, columns)
     slopes, bends = (grid.reshape(-1, 1) for grid in np.meshgrid(SLOPES, BENDS))
-    # Axes (shape, row): how far a curve lies to the left of its top, and which way it runs.
     shifts = slopes * (rows - bends * rows**2 / ROWS)
     angles = np.arctan(slopes * (1 - 2 * bends * rows / ROWS))
-    directions = np.rint(angles / DIRECTION_STEP).astype(int)
+    lengths = np.array([np.searchsorted(shift, tops) for shift in shifts])
+    return tops, shifts, np.rint(angles / DIRECTION_STEP).astype(int), lengths
 
+
+def _fit_edge(smooth: Array) -> Array | None:
+    """The column, in each row, of the parabola that gathers the most votes for its length."""
+    tops, shifts, directions, lengths = _curves(smooth.shape[1])
     # A curve that has passed the chest wall gathers no votes.
     padding = int(shifts.max()) + 1
     votes = np.pad(_edge_votes(smooth), ((0, 0), (0, 0), (padding, 0)))
     starts = padding + NARROWEST - np.rint(shifts).astype(int)
-    totals = sliding_window_view(votes, len(tops), axis=2)[directions, rows, starts].sum(axis=1)
-    lengths = np.array([np.searchsorted(shift, tops) for shift in shifts])
+    windows = sliding_window_view(votes, len(tops), axis=2)
+    totals = sum(windows[directions[:, row], row, starts[:, row]] for row in range(ROWS))  # stays in the cache
     tapers = tops - shifts[:, -1:] <= WIDEST_FOOT * np.count_nonzero(smooth[-1])
     scores = tapers * totals / np.sqrt(lengths + SHORT_EDGE)
 
