@@ -34,8 +34,9 @@ def size_up(analysis: Analysis, counts: Sequence[int], images_per_job: int | str
         return design.protocol.repeats * design.protocol.splitter.most_folds(rows)
 
     fits = sum(folds(experiment.design) for experiment in plan.experiments) if images else 0
+    fits_per_unit = 5000 if analysis.datasets else 1000  # the papers' fits are of a few rows or columns
     shards = _jobs(images, images_per_job, images / 100)
-    blocks = _jobs(sum(map(folds, plan.designs)), folds_per_job, fits * max(1, largest / 500) / 1000)
+    blocks = _jobs(sum(map(folds, plan.designs)), folds_per_job, fits * max(1, largest / 500) / fits_per_unit)
     return Sizes(images, shards, blocks, fits, any(find(each.source.method.name).weights for each in plan.extractions))
 
 
