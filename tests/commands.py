@@ -1,10 +1,13 @@
 """Run the product as a user does, in processes of its own."""
 
+import atexit
 import csv
 import json
 import os
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -18,12 +21,25 @@ QUICK = ["--features", "hh,histogram", "--classifiers", "logistic", "--repeats",
 TABLES = ("scores.csv", "predictions.csv", "samples.csv", "audit.csv", "differences.csv", "features.csv")
 
 
+@cache
+def preloaded():
+    """An environment in which Snakemake's jobs find the libraries imported. In ENVIRONMENT, they start from nothing."""
+    if sys.platform != "linux":
+        return ENVIRONMENT
+    code, folder = Path(__file__).with_name("preloading"), tempfile.TemporaryDirectory()
+    environment = ENVIRONMENT | {"OPENCV_FOR_THREADS_NUM": "1"}
+    server = subprocess.Popen([sys.executable, code / "server.py", folder.name], stdin=subprocess.PIPE, env=environment)
+    atexit.register(folder.cleanup)
+    atexit.register(server.communicate)
+    return ENVIRONMENT | {"PYTHONPATH": f"{PACKAGE.parent}:{code}", "PRELOADED_IN": folder.name}
+
+
 def call(command, cwd=None, code=0):
     """All that the command printed."""
     done = subprocess.run(
         [str(word) for word in command],
         cwd=cwd,
-        env=ENVIRONMENT,
+        env=preloaded(),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

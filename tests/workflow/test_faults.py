@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from commands import ENVIRONMENT, QUICK, SUBBAND, call, rows, subband, tables, write_sheet, write_study
+from commands import QUICK, SUBBAND, call, preloaded, rows, subband, tables, write_sheet, write_study
 from fake_sources import write_site, write_tables
 from loopback import serve
 from subband.files import folder_state
@@ -27,7 +27,7 @@ def clean(tmp_path_factory):
 
 def start(*arguments, cwd=None):
     command = [*SUBBAND, *map(str, arguments)]
-    return subprocess.Popen(command, cwd=cwd, env=ENVIRONMENT, stderr=subprocess.DEVNULL, start_new_session=True)
+    return subprocess.Popen(command, cwd=cwd, env=preloaded(), stderr=subprocess.DEVNULL, start_new_session=True)
 
 
 def kill_when(process, condition):
@@ -64,16 +64,18 @@ def test_a_run_killed_during_a_download_carries_on(tmp_path):
 
 
 @pytest.mark.skipif(not can_mount(), reason="needs a mount namespace")
-@pytest.mark.parametrize("room", ["40k", "260k", "700k"])
-def test_a_full_disk_is_named_and_the_run_recovers_from_read_only_images(clean, tmp_path, room):
-    script = """set -e; scans=$1; room=$2; shift 2
+def test_a_full_disk_is_named_and_the_run_recovers_from_read_only_images(clean, tmp_path):
+    script = """set -e; scans=$1; shift
         mount --bind "$scans" "$scans"; mount -o remount,bind,ro "$scans"
-        mkdir disk; mount -t tmpfs -o size=$room none disk
-        if "$@"; then exit 9; fi
+        mkdir disk; mount -t tmpfs none disk
+        for room in 40k 260k 700k; do
+            mount -o remount,size=$room disk
+            if "$@"; then exit 9; fi
+        done
         mount -o remount,size=50m disk; "$@" >/dev/null; cp -r disk/out kept"""
     command = [*SUBBAND, "run", clean[0] / "scans", "--out", "disk/out", *QUICK]
-    said = call(["unshare", "-rm", "bash", "-c", script, "-", clean[0] / "scans", room, *command], tmp_path)
-    assert "No space left on device" in said
+    said = call(["unshare", "-rm", "bash", "-c", script, "-", clean[0] / "scans", *command], tmp_path)
+    assert said.count("No space left on device") == 3
     assert "Traceback" not in said
     assert tables(tmp_path / "kept") == clean[2]
 

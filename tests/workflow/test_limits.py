@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from commands import ENVIRONMENT
+from commands import preloaded
 from subband.errors import InputError
 from subband.files import WORKFLOW
 from subband.launcher import workflow
@@ -88,7 +88,7 @@ def test_a_job_that_is_killed_and_forgotten_is_tried_again_and_its_old_output_is
         old.write_bytes(b"old")
     command = [*snakemake(None), sheet.relative_to(tmp_path), "--profile", profile, "--config", "offline=True"]
     command += ["--latency-wait", "0", "--seconds-between-status-checks", "1"]
-    environment = ENVIRONMENT | {"PATH": f"{path}:{os.environ['PATH']}"}
+    environment = preloaded() | {"PATH": f"{path}:{os.environ['PATH']}"}
     subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=300)
     first, second = (tmp_path / "submitted").read_text().splitlines()
     assert "mem=1000mb" in first

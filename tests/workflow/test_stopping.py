@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from commands import ENVIRONMENT, SUBBAND, write_study
+from commands import ENVIRONMENT, SUBBAND, preloaded, write_study
 from subband.locking import exclusive
 
 FAILS_WHEN_TOLD = """
@@ -60,7 +60,7 @@ def test_a_job_fails_after_the_launcher_was_killed(tmp_path, deadline):
     write_study(tmp_path / "scans")
     (tmp_path / "mine.py").write_text(FAILS_WHEN_TOLD)
     command = [*SUBBAND, "run", "scans", "--out", "out", "--features", "mine.py:feature", "--cores", "1"]
-    launcher = subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT, start_new_session=True)
+    launcher = subprocess.Popen(command, cwd=tmp_path, env=preloaded(), start_new_session=True)
     folder = tmp_path / "out/.subband"
     try:
         while not (folder / "began").exists():
