@@ -43,7 +43,9 @@ class Downloader:
     def has_changed(self, url: str, copy: Path) -> bool:
         """By its size, and False if the server does not say."""
         try:
-            response = requests.head(url, allow_redirects=True, timeout=TIMEOUT, headers={"Accept-Encoding": None})
+            response = requests.head(
+                url, allow_redirects=True, timeout=TIMEOUT, headers={"Accept-Encoding": "identity"}
+            )
         except requests.RequestException:
             return False
         return response.ok and response.headers.get("Content-Length") not in (None, str(copy.stat().st_size))
