@@ -43,13 +43,6 @@ def test_the_svm_is_libsvms(settings, classes):
     assert (KernelSVM(settings["kernel"]).fit(FEATURES[:60], labels[:60]).predict(FEATURES[60:]) == expected).all()
 
 
-def test_the_short_way_to_two_classes_gives_the_scores_of_the_long():
-    names = np.array(["b", "a"])[LABELS % 2]  # of equal size, so that weights change nothing
-    short, long = (KernelSVM("poly", weight).fit(FEATURES[:60], names[:60]) for weight in (None, "balanced"))
-    assert short.classes_.tolist() == ["a", "b"]
-    np.testing.assert_allclose(short.predict_proba(FEATURES[60:]), long.predict_proba(FEATURES[60:]), atol=1e-9)
-
-
 @pytest.mark.parametrize("distance", ["euclidean", "braycurtis"])
 def test_class_cores_average_scipys_distance_over_levels(distance):
     cores = np.array([FEATURES[label == LABELS].mean(axis=0) for label in range(3)])

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.svm import SVC, _libsvm
+from sklearn.svm import SVC
 
 from subband.arrays import Array
 
@@ -19,20 +19,6 @@ class _Scoring(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Array) -> Array:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
-
-
-class _TwoClassMachine:
-    """SVC's solver, unweighted, on a kernel. The papers fit 30,000 small ones, and SVC's checks take 4/5 of each."""
-
-    def fit(self, gram: Array, y: Array) -> Self:
-        self.classes_, numbers = np.unique(y, return_inverse=True)
-        _libsvm.set_verbosity_wrap(0)
-        solution = _libsvm.fit(gram, numbers.astype(np.float64), kernel="precomputed")
-        self.support_, self.weights_, self.intercept_ = solution[0], solution[3][0], solution[4][0]
-        return self
-
-    def decision_function(self, gram: Array) -> Array:
-        return -(gram[:, self.support_] @ self.weights_ + self.intercept_)  # libsvm's is positive for the first class
 
 
 class KernelSVM(_Scoring):
@@ -45,9 +31,7 @@ class KernelSVM(_Scoring):
     def fit(self, X: Array, y: Array) -> Self:
         self.rows_ = np.asarray(X)
         self.gamma_ = 1 / float(self.rows_.shape[1] * self.rows_.var() or 1)
-        is_plain = self.class_weight is None and len(np.unique(y)) == 2
-        machine: Any = _TwoClassMachine() if is_plain else SVC(kernel="precomputed", class_weight=self.class_weight)
-        self.machine_ = machine.fit(self._gram(X), y)
+        self.machine_ = SVC(kernel="precomputed", class_weight=self.class_weight).fit(self._gram(X), y)
         self.classes_ = self.machine_.classes_
         return self
 
