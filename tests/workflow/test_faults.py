@@ -43,7 +43,7 @@ def can_mount():
     return shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0
 
 
-@pytest.mark.parametrize("sign", ["cache/*/*", "logs/studies/study/train/*"], ids=["extraction", "training"])
+@pytest.mark.parametrize("sign", ["cache/*/*.pack", "logs/studies/study/train/*"], ids=["extraction", "training"])
 def test_a_killed_run_carries_on(clean, tmp_path, sign):
     arguments = ["run", clean[0] / "scans", "--out", tmp_path, *QUICK]
     kill_when(start(*arguments), lambda: any((tmp_path / ".subband").glob(sign)))
@@ -78,14 +78,16 @@ def test_a_full_disk_is_named_and_the_run_recovers_from_read_only_images(clean, 
     assert tables(tmp_path / "kept") == clean[2]
 
 
-def test_damaged_cache_entries_are_recomputed(clean, tmp_path):
+def test_damaged_cache_entries_are_recomputed_and_stale_ones_dropped(clean, tmp_path):
     shutil.copytree(clean[0] / "out/.subband/cache", tmp_path / ".subband/cache")
-    entries = sorted((tmp_path / ".subband/cache").glob("*/*"))
+    entries = sorted((tmp_path / ".subband/cache").glob("*/*.pack"))
+    older = shutil.copytree(entries[0].parent, tmp_path / f".subband/cache/hh-{'0' * 24}")
     entries[0].write_bytes(b"")
     entries[1].write_bytes(entries[1].read_bytes()[:8])
     entries[-1].write_bytes(entries[-1].read_bytes()[:-4] + b"\0\0\0\x7f")
     subband("run", clean[0] / "scans", "--out", tmp_path, *QUICK)
     assert tables(tmp_path) == clean[2]
+    assert not older.exists()
 
 
 def test_an_older_file_in_an_images_place_is_noticed_without_snakemakes_records(clean, tmp_path):
@@ -106,7 +108,8 @@ def test_runs_may_share_a_cache_or_an_output_folder(clean, tmp_path):
     runs = [start(*arguments, out, cwd=tmp_path) for out in ("one", "two", "two")]
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert tables(tmp_path / "one") == tables(tmp_path / "two") == clean[2]
-    assert len(list((tmp_path / "cache").glob("*/*"))) == 3 * 24
+    subband("workflow", "prune_cache", cwd=tmp_path)
+    assert len(list((tmp_path / "cache").glob("*/*.pack"))) == 3
 
 
 def test_a_folder_with_other_files_is_left_alone(clean, tmp_path):

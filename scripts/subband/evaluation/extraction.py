@@ -38,6 +38,7 @@ class ShardExtractor:
             sources = sorted(needed, key=lambda source: repr(source.preparation))
             for sample, content in zip(cohort.samples[part], cohort.table["content"][part], strict=True):
                 computed.append(self.cache.fill(sample, content, [s for s in sources if sample.label in needed[s]]))
+        self.cache.save()
         return computed
 
     def save(self, folder: str, path: str | Path) -> None:
