@@ -1,7 +1,7 @@
 """Vectors by name, many to a file, for any number of processes and with no locks.
 
 A pack is written whole under a random name and never changed. It is deleted only once its vectors are in another, so a
-reader that misses one looks again. Its first line lists names and sizes in JSON; then comes each vector after a checksum.
+reader that misses one looks again. Its first line has names and sizes in JSON; then come checksums and vectors.
 """
 
 import json

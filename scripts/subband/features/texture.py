@@ -4,6 +4,8 @@ For a whole grey picture the design is frozen: saved models rely on it, and coho
 test only while its output stays the same. Masks and volumes are described by filters that heed a region's outline.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from subband.arrays import Array, Image
@@ -16,6 +18,7 @@ from subband.images.units import HU, PET
 from subband.transforms.local_shape import MOST_SAMPLES, coherence_statistics, jet, shape_statistics
 from subband.transforms.pooling import (
     Named,
+    mean_and_deviation,
     named,
     named_cells,
     named_percentiles,
@@ -36,6 +39,7 @@ TAKES = Takes(volumes=True, colour=True, mask=True)
 GREY_PERCENTS = (0.2, 1, 4, 10, 20, 35, 50, 65, 80, 90, 96, 99, 99.8)
 # For the octaves that get Gabor filters: the side of the grid that their energy is pooled on.
 GABOR_CELLS = {128: 3, 64: 4, 32: 3}
+GREY_NAMES = (*(f"p{percent}" for percent in GREY_PERCENTS), "mean", "log_deviation")
 LAYOUT_CELLS = 8
 RINGS = 7
 # Edges of grey bands. In CT: air, lung, ground glass, part-solid, fat, fluid, soft tissue, contrast, calcium and bone.
@@ -91,29 +95,29 @@ def _colour(levels: Pyramid) -> Named:
 
 def _picture(levels: Pyramid) -> Named:
     # Less blur on the finest level, to keep the grain of single pixels: noise, speckle, calcifications.
-    groups = {"grey": _grey_levels(levels), "finest": shape_statistics(jet(levels.finest, 0.6))}
+    found = prefixed("grey_", _grey_levels(levels)) | prefixed("finest_", shape_statistics(jet(levels.finest, 0.6)))
     for side, level in levels.octaves.items():
         derivatives = jet(level, 1)
-        found = shape_statistics(derivatives) | coherence_statistics(derivatives)
+        group = shape_statistics(derivatives) | coherence_statistics(derivatives)
         if side in GABOR_CELLS:
-            found |= gabor_statistics(level, GABOR_CELLS[side])
-        groups[f"side{side}"] = found
-    groups["layout"] = _layout(levels.octaves[64].pixels)
-    return {f"{group}_{name}": value for group, found in groups.items() for name, value in found.items()}
+            group |= gabor_statistics(level, GABOR_CELLS[side])
+        found |= prefixed(f"side{side}_", group)
+    return found | prefixed("layout_", _layout(levels.octaves[64].pixels))
 
 
 def _grey_levels(levels: Pyramid) -> Named:
     """In the image's own units. No other feature changes with brightness or contrast."""
-    foreground = levels.finest.pixels[levels.finest.inside]
+    (pixels, inside), outline = levels.finest, levels.octaves[256].inside
+    foreground = pixels.ravel() if inside.all() else pixels[inside]
     found: Named = {}
     for part, values in (
-        ("whole", levels.octaves[128].pixels),
-        ("foreground", foreground[:: 1 + foreground.size // MOST_SAMPLES]),
+        ("whole_", levels.octaves[128].pixels),
+        ("foreground_", foreground[:: 1 + foreground.size // MOST_SAMPLES]),
     ):
-        grey = levels.zero + levels.unit * np.append(percentiles(values, GREY_PERCENTS), values.mean()).astype(float)
-        found |= named(f"{part}_", [*(f"p{percent}" for percent in GREY_PERCENTS), "mean"], grey)
-        found[f"{part}_log_deviation"] = np.log(levels.unit * float(values.std()) + 1e-6)
-    return found | {"foreground_share": levels.octaves[256].inside.mean()}
+        middle, deviation = mean_and_deviation(values)
+        grey = levels.zero + levels.unit * np.append(percentiles(values, GREY_PERCENTS), middle)
+        found |= named(part, GREY_NAMES, np.append(grey, np.log(levels.unit * deviation + 1e-6)))
+    return found | {"foreground_share": np.count_nonzero(outline) / outline.size}
 
 
 def _layout(pixels: Image) -> Named:
@@ -124,13 +128,19 @@ def _layout(pixels: Image) -> Named:
 
 
 def _standard(pixels: Image) -> Image:
-    return (pixels - pixels.mean()) / (pixels.std() + FLOOR)
+    middle, deviation = mean_and_deviation(pixels)
+    return (pixels - middle) / (deviation + FLOOR)
 
 
 def _rings(standard: Image) -> Named:
     found: Named = {}
-    # The last ring is the corners.
-    rings = np.minimum(np.sqrt(squared_radius(standard.shape)) * (RINGS - 1), RINGS - 1).astype(int)
-    for ring in range(RINGS):
-        found |= named_percentiles(f"ring{ring}", standard[rings == ring], (10, 50, 90))
+    for ring, places in enumerate(_ring_places(standard.shape)):
+        found |= named_percentiles(f"ring{ring}", standard.take(places), (10, 50, 90))
     return found
+
+
+@lru_cache(maxsize=16)
+def _ring_places(shape: tuple[int, ...]) -> list[Array]:
+    """The last ring is the corners."""
+    rings = np.minimum(np.sqrt(squared_radius(shape)) * (RINGS - 1), RINGS - 1).astype(int)
+    return [np.flatnonzero(rings == ring) for ring in range(RINGS)]

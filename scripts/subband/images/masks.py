@@ -16,11 +16,13 @@ Label = int | str | None
 
 def label_map(mask: Scan) -> Array:
     """Whole numbers with axes (z, y, x), which are above 0 inside."""
-    values = mask.values[0] if len(mask.channels) == 1 else np.ceil(mask.levels())
+    first, *others = mask.values
+    is_grey = all(first.dtype.kind == "u" and np.array_equal(first, other) for other in others)
+    values = first if is_grey else np.ceil(mask.levels())
     if mask.header.format == "JPEG":  # its edges ring
         levels = mask.levels()
         return (levels > levels.max() / 2).view(np.uint8)
-    if values.dtype.kind == "f" and any((plane % 1).any() for plane in values):
+    if values.dtype.kind == "f" and any((plane != np.floor(plane)).any() for plane in values):
         # In a volume, fractions are probabilities.
         return (values > (values.max() / 2 if mask.is_volume else 0)).view(np.uint8)
     if values.dtype == np.uint8:
@@ -69,6 +71,8 @@ def labelled(scan: Scan, labels: Array, names: dict[int, str], *, apart: bool) -
 def values_in(labels: Array) -> list[int]:
     if (highest := int(labels.max())) <= 1:
         return [1] * highest
+    if sum(np.count_nonzero(plane == highest) for plane in labels) == np.count_nonzero(labels):
+        return [highest]
     return sorted({value for plane in labels for value in np.unique(plane[plane > 0]).tolist()})
 
 

@@ -76,6 +76,7 @@ def finite(pixels: Array) -> Array:
 
 def without_alpha(pixels: Array, white: float) -> Array:
     """Drop the last channel. Where it varies, lay the picture over black to keep hidden pixels out."""
+    pixels = _planar(pixels)
     colour, alpha = pixels[..., :-1], pixels[..., -1:]
     if alpha.min() != alpha.max():
         blended = colour * (alpha / np.float32(white))
@@ -91,4 +92,11 @@ def upright(pixels: Array, orientation: int) -> Array:
         pixels = pixels[:, ::-1]
     if orientation in (3, 4, 7, 8):
         pixels = pixels[::-1]
-    return np.ascontiguousarray(pixels)
+    return _planar(pixels)
+
+
+def _planar(pixels: Array) -> Array:
+    """With each channel in one piece of memory, where all that follows is several times faster."""
+    if pixels.ndim == 2:
+        return np.ascontiguousarray(pixels)
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1)).transpose(1, 2, 0)

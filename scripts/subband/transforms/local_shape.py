@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -11,14 +12,14 @@ from subband.arrays import Array
 from subband.transforms.pooling import (
     TAILS,
     Named,
-    cubic_mean,
+    mean,
+    mean_and_deviation,
     named,
     named_moments,
-    named_percentiles,
     percentiles,
     squared_radius,
 )
-from subband.transforms.pyramid import FLOOR, Level
+from subband.transforms.pyramid import FLOOR, Level, chosen
 from subband.transforms.resampling import blurred
 
 # A larger level is read at every second or third row and column, which bounds the cost.
@@ -30,14 +31,21 @@ SHAPES = ("cap", "dome", "ridge", "saddle", "rut", "trough", "cup")
 SHAPE_EDGES = np.sin((np.arange(1, 7) / 7 - 0.5) * np.pi).tolist()
 STRENGTHS = ("faint", "usual", "strong", "striking")
 STRENGTH_EDGES = (0.5, 1.0, 1.5)
+POOLS = ("mean", "peak", "extreme", "local_mean", "local_peak", "local_extreme", "in_bright", "in_dark", "central")
 SHAPE_BINS = [f"{strength}_{shape}" for strength in STRENGTHS for shape in SHAPES]
+SHAPE_NAMES = (
+    "curvedness",
+    *(f"{at}{which}_curvature_p{tail}" for which in ("upper", "lower") for at in ("", "local_") for tail in TAILS),
+    *(f"{pool}_{kind}" for pool in POOLS for kind in KINDS),
+    *SHAPE_BINS,
+)
 
 
 class Jet(NamedTuple):
     """A level's derivatives at every `step`-th pixel. The principal curvatures are `bend` +- `skew`."""
 
     step: int
-    inside: Array  # flat indices of the foreground
+    inside: Array | slice  # of the foreground, among the flattened pixels
     grey: Array
     dx: Array
     dy: Array
@@ -47,63 +55,58 @@ class Jet(NamedTuple):
     cross: Array  # xy
     skew: Array  # the length of (plus, cross)
 
+    def within(self, values: Array) -> Array:
+        """At each foreground pixel."""
+        return values.ravel()[self.inside]
+
     def around(self, values: Array, sigma: float) -> Array:
         """The local mean at each foreground pixel, with `sigma` in the level's pixels."""
-        return blurred(values, sigma / self.step).take(self.inside)
+        return self.within(blurred(values, sigma / self.step))
 
 
 def jet(level: Level, sigma: float) -> Jet:
     """Central differences of the level, blurred by `sigma` pixels."""
     step = math.ceil(math.sqrt(level.pixels.size / MOST_SAMPLES))
-    if not level.inside[::step, ::step].any():
-        step = 1
+    if not (inside := level.inside[::step, ::step].ravel()).any():
+        step, inside = 1, level.inside.ravel()
     padded = cv2.copyMakeBorder(blurred(level.pixels, sigma), 1, 1, 1, 1, cv2.BORDER_REFLECT)
     height, width = level.pixels.shape
+    # Arithmetic is several times faster on copies than on strided views.
     (nw, north, ne), (west, grey, east), (sw, south, se) = (
-        [padded[y : y + height : step, x : x + width : step] for x in range(3)] for y in range(3)
+        [padded[y : y + height : step, x : x + width : step].copy() for x in range(3)] for y in range(3)
     )
-    dx, dy = (east - west) / 2, (south - north) / 2
-    across, down = (east + west) / 2, (south + north) / 2
-    bend, plus, cross = across + down - 2 * grey, across - down, ((se - sw) - (ne - nw)) / 4
-    inside = np.flatnonzero(level.inside[::step, ::step])
-    return Jet(step, inside, grey, dx, dy, _length(dx, dy), bend, plus, cross, _length(plus, cross))
+    dx, dy = (east - west) * 0.5, (south - north) * 0.5
+    across, down = (east + west) * 0.5, (south + north) * 0.5
+    bend, plus, cross = across + down - 2 * grey, across - down, ((se - sw) - (ne - nw)) * 0.25
+    return Jet(step, chosen(inside), grey, dx, dy, _length(dx, dy), bend, plus, cross, _length(plus, cross))
 
 
 def shape_statistics(jet: Jet) -> Named:
     """How strong each kind of structure is, against the whole foreground and against its own surround."""
     curvedness = _length(jet.bend, jet.skew)
-    grey, slope, bend, skew, curved = (
-        values.take(jet.inside) for values in (jet.grey, jet.slope, jet.bend, jet.skew, curvedness)
-    )
-    usual = float(curved.mean()) + FLOOR
+    grey, slope, bend, skew, curved = map(jet.within, (jet.grey, jet.slope, jet.bend, jet.skew, curvedness))
+    count = len(grey)
+    usual = float(np.add.reduce(curved) / count) + FLOOR
     # Counting the slope keeps the flanks of a strong edge from passing for lines.
-    busy = jet.around(curvedness + jet.slope / 2, SURROUND) + 0.2 * usual
+    busy = jet.around(curvedness + jet.slope * 0.5, SURROUND) + 0.2 * usual
     upper, lower = bend + skew, bend - skew
-    kinds = np.maximum([lower, -upper, np.minimum(bend, skew), np.minimum(-bend, skew), slope], 0)
-    overall, local = kinds / usual, kinds / busy
-    brightness = np.clip((grey - grey.mean()) / (3 * grey.std() + FLOOR) + 0.5, 0, 1)
-    centrality = np.exp(-5 * squared_radius(jet.grey.shape).take(jet.inside))
-    strength = curved / (jet.around(curvedness, SURROUND) + 0.2 * usual)
+    tails = np.array([percentiles(each, TAILS) for each in (upper, upper / busy, lower, lower / busy)])
+    tails[::2] = np.arcsinh(2 * tails[::2] / usual)
 
-    found = {"curvedness": np.log(usual)}
-    for name, curvature in (("upper_curvature", upper), ("lower_curvature", lower)):
-        found |= named(f"{name}_p", TAILS, np.arcsinh(2 * percentiles(curvature, TAILS) / usual))
-        found |= named_percentiles(f"local_{name}", curvature / busy, TAILS)
-    for prefix, means in {
-        "mean_": overall.mean(1),
-        "peak_": cubic_mean(overall),
-        "extreme_": np.sqrt(cubic_mean(overall * overall)),
-        "local_mean_": local.mean(1),
-        "local_peak_": cubic_mean(local),
-        "local_extreme_": np.sqrt(cubic_mean(local * local)),
-        "in_bright_": _weighted_mean(overall, brightness**2),
-        "in_dark_": _weighted_mean(overall, (1 - brightness) ** 2),
-        "central_": np.sqrt(_weighted_mean(local * local, centrality)),
-    }.items():
-        found |= named(prefix, KINDS, np.log(means + 0.01))
-    shape = _bin(bend / (curved + FLOOR), SHAPE_EDGES)
-    counts = np.bincount((_bin(strength, STRENGTH_EDGES) * len(SHAPES) + shape), minlength=len(SHAPE_BINS))
-    return found | named("", SHAPE_BINS, np.sqrt(counts / len(shape)))
+    kinds = np.array([lower, -upper, np.minimum(bend, skew), np.minimum(-bend, skew), slope])
+    np.maximum(kinds[:4], np.zeros_like(bend), out=kinds[:4])
+    middle, deviation = mean_and_deviation(grey)
+    brightness = ((grey - middle) / (3 * deviation + FLOOR) + 0.5).clip(0, 1)
+    tones = [_weighted_mean(kinds, tone * tone) / usual for tone in (brightness, 1 - brightness)]
+    overall, _ = _power_means(kinds * (1 / usual))
+    local, squares = _power_means(kinds * (1 / busy))
+    central = np.sqrt(_weighted_mean(squares, jet.within(_centrality(jet.grey.shape))))
+    pooled = np.log(np.array([*overall, *local, *tones, central]) + 0.01)
+
+    strength = curved / (jet.around(curvedness, SURROUND) + 0.2 * usual)
+    bins = _bin(strength, STRENGTH_EDGES) * len(SHAPES) + _bin(bend / (curved + FLOOR), SHAPE_EDGES)
+    shares = np.sqrt(np.bincount(bins, minlength=len(SHAPE_BINS)) / count)
+    return named("", SHAPE_NAMES, np.concatenate([[math.log(usual)], tails, pooled, shares], axis=None))
 
 
 def coherence_statistics(jet: Jet) -> Named:
@@ -115,7 +118,7 @@ def coherence_statistics(jet: Jet) -> Named:
     }
     found: Named = {}
     for kind, parts in doubled.items():
-        floor = 1e-3 * float(parts[2].take(jet.inside).mean()) + FLOOR**2
+        floor = 1e-3 * float(mean(jet.within(parts[2]))) + FLOOR**2
         for reach, sigma in (("near", 1.5), ("far", 4)):
             cosine, sine, total = (jet.around(part, sigma) for part in parts)
             found |= named_moments(f"{reach}_{kind}_coherence", _length(cosine, sine) / (total + floor))
@@ -126,10 +129,22 @@ def _length(x: Array, y: Array) -> Array:
     return np.sqrt(x * x + y * y)
 
 
+def _power_means(rows: Array) -> tuple[list[Array], Array]:
+    """Of the powers 1, 3 and 6, and the squares. The rows are spent."""
+    plain, squares, count = mean(rows), rows * rows, rows.shape[1]
+    rows *= squares
+    return [plain, np.cbrt(mean(rows)), (np.vecdot(rows, rows) / count) ** (1 / 6)], squares
+
+
 def _weighted_mean(rows: Array, weights: Array) -> Array:
-    return (rows * weights).sum(1) / (weights.sum() + 1)
+    return np.vecdot(rows, weights) / (mean(weights) * len(weights) + 1)
+
+
+@lru_cache(maxsize=16)
+def _centrality(shape: tuple[int, ...]) -> Array:
+    return np.exp(-5 * squared_radius(shape))
 
 
 def _bin(values: Array, edges: Sequence[float]) -> Array:
     """As `np.digitize(right=True)`, but much faster for a few edges."""
-    return np.add.reduce([values > edge for edge in edges], dtype=np.uint8)
+    return np.add.reduce((values > np.array(edges, np.float32)[:, None]).view(np.uint8), dtype=np.uint8)

@@ -1,6 +1,8 @@
 """From maps to named numbers."""
 
+import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,17 +16,40 @@ TAILS = (0.2, 1, 4, 15, 50, 85, 96, 99, 99.8)
 
 
 def named(prefix: str, labels: Iterable[object], values: Array) -> Named:
-    return {f"{prefix}{label}": value for label, value in zip(labels, values.ravel().tolist(), strict=True)}
+    return dict(zip(_names(prefix, tuple(labels)), values.ravel().tolist(), strict=True))
 
 
 def prefixed(prefix: str, found: Named) -> Named:
-    return {prefix + name: value for name, value in found.items()}
+    return dict(zip(_names(prefix, tuple(found)), found.values(), strict=True))
+
+
+@lru_cache(maxsize=1024)
+def _names(prefix: str, labels: tuple[object, ...]) -> list[str]:
+    """Every image has the same, and to spell them anew would take a tenth of its time."""
+    return [f"{prefix}{label}" for label in labels]
+
+
+def mean(values: Array) -> Array:
+    """Along the last axis, in a third of the time of `np.mean`."""
+    return np.einsum("...i->...", values) / values.shape[-1]
+
+
+def mean_and_deviation(values: Array) -> tuple[float, float]:
+    flat = values.ravel()
+    centred = flat - (middle := np.add.reduce(flat) / flat.size)
+    return float(middle), math.sqrt(centred @ centred / flat.size)
 
 
 def percentiles(values: Array, percents: tuple[float, ...]) -> Array:
     """As `np.percentile(method="lower")`, with less overhead."""
-    ranks = (np.divide(percents, 100) * (values.size - 1)).astype(int)
-    return np.sort(values, axis=None)[ranks]
+    ordered = values.flatten()
+    ordered.sort()
+    return ordered[_ranks(values.size, percents)]
+
+
+@lru_cache(maxsize=256)
+def _ranks(count: int, percents: tuple[float, ...]) -> Array:
+    return np.array([int(percent / 100 * (count - 1)) for percent in percents])
 
 
 def named_percentiles(name: str, values: Array, percents: tuple[float, ...]) -> Named:
@@ -34,19 +59,23 @@ def named_percentiles(name: str, values: Array, percents: tuple[float, ...]) -> 
 def named_moments(name: str, fractions: Array) -> Named:
     """The mean of values in 0..1, and how many lie near either end. Far cheaper than percentiles."""
     rest = 1 - fractions
-    means = [cubic_mean(rest), fractions.mean(), cubic_mean(fractions)]
+    means = [cubic_mean(rest), mean(fractions), cubic_mean(fractions)]
     return named(f"{name}_", ("low", "mean", "high"), np.array(means))
 
 
 def cubic_mean(values: Array) -> Array:
     """Along the last axis. Between a mean and a maximum: a few strong values count, but no one decides."""
-    return np.cbrt((values * values * values).mean(-1))
+    return np.cbrt(np.vecdot(values * values, values) / values.shape[-1])
 
 
 def named_cells(name: str, values: Array, side: int) -> Named:
     """The means over a grid of `side` x `side` cells."""
-    cells = (f"_row{row}_column{column}" for row in range(side) for column in range(side))
-    return named(name, cells, resampled(values, side, side))
+    return named(name, _cell_names(side), resampled(values, side, side))
+
+
+@lru_cache
+def _cell_names(side: int) -> list[str]:
+    return [f"_row{row}_column{column}" for row in range(side) for column in range(side)]
 
 
 def squared_radius(shape: tuple[int, ...]) -> Array:

@@ -65,8 +65,13 @@ def pyramid(image: Image, cell: float = 0) -> Pyramid:
         octaves[side] = _level(pixels, foreground)
         pixels = resampled(pixels, *shape(side // 2))
     # At this size the foreground's outline is the subject, so nothing is left out.
-    octaves[COARSEST_SIDE] = Level(pixels, np.ones(pixels.shape, bool))
+    octaves[COARSEST_SIDE] = _level(pixels, None)
     return Pyramid(_level(finest / spread, foreground), octaves, zero, (top - zero) * spread)
+
+
+def chosen(inside: Array) -> Array | slice:
+    """An index into the flattened pixels. Often all are inside, and then it copies nothing."""
+    return np.s_[:] if inside.all() else np.flatnonzero(inside)
 
 
 def _cells(image: Image) -> tuple[int, int]:
@@ -84,18 +89,21 @@ def _in_cells(image: Image, cell: float) -> tuple[Image, tuple[int, int]]:
     return image[top // 2 :, left // 2 :][: image.shape[0] - top, : image.shape[1] - left], (rows, columns)
 
 
-def _foreground(pixels: Image, dark: float) -> Array:
-    """255 everywhere but in broad areas at either end of the range: background, padding and clipping."""
-    foreground = np.full(pixels.shape, 255, np.uint8)
+def _foreground(pixels: Image, dark: float) -> Array | None:
+    """255 everywhere but in broad areas at either end of the range: background, padding and clipping. None for all."""
+    foreground, least = np.full(pixels.shape, 255, np.uint8), LEAST_BACKGROUND * pixels.size
     for end in (pixels <= dark, pixels >= CLIPPED):
-        broad = cv2.morphologyEx(end.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
-        if cv2.countNonZero(broad) >= LEAST_BACKGROUND * broad.size:
-            foreground[broad.view(bool)] = 0
-    return foreground if foreground.mean() >= 255 * LEAST_FOREGROUND else np.full_like(foreground, 255)
+        if np.count_nonzero(end) >= least:
+            broad = cv2.morphologyEx(end.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
+            if cv2.countNonZero(broad) >= least:
+                foreground *= 1 - broad
+    return foreground if LEAST_FOREGROUND * pixels.size <= cv2.countNonZero(foreground) < pixels.size else None
 
 
-def _level(pixels: Array, foreground: Array) -> Level:
-    covered = resampled(foreground, *pixels.shape) > 230
-    inside = cv2.erode(covered.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
-    enough = np.count_nonzero(inside) >= LEAST_FOREGROUND * inside.size
-    return Level(pixels, inside if enough else np.ones_like(inside))
+def _level(pixels: Array, foreground: Array | None) -> Level:
+    if foreground is not None:
+        covered = resampled(foreground, *pixels.shape) > 230
+        inside = cv2.erode(covered.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool)
+        if np.count_nonzero(inside) >= LEAST_FOREGROUND * inside.size:
+            return Level(pixels, inside)
+    return Level(pixels, np.ones(pixels.shape, bool))

@@ -1,7 +1,8 @@
 """Smooth resizing and blurring."""
 
+import math
+
 import cv2
-import numpy as np
 
 from subband.arrays import Array
 
@@ -17,5 +18,5 @@ def resampled(image: Array, height: int, width: int, growing: int = cv2.INTER_CU
 
 def blurred(image: Array, sigma: float) -> Array:
     """A Gaussian blur of `sigma` pixels, cut off at 3 sigmas, with symmetric borders."""
-    side = 2 * int(np.ceil(3 * sigma)) + 1
+    side = 2 * math.ceil(3 * sigma) + 1
     return cv2.GaussianBlur(image, (side, side), sigma, borderType=cv2.BORDER_REFLECT)
