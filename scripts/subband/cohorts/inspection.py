@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -21,6 +20,8 @@ from subband.images.preparation import bounding_box, content_digest, files_diges
 from subband.images.scan import Scan
 from subband.patients.fingerprint import Fingerprint, fingerprint
 from subband.sample import Sample
+from subband.transforms.pooling import interpolated, median
+from subband.workers import side_by_side
 
 BORDER = 0.03  # of each side
 MOST_SIDE_BY_SIDE = 30_000_000  # voxels; larger scans are read one at a time, for memory's sake
@@ -53,10 +54,10 @@ def inspect(
     inspected, files = partial(_inspect_file, region_size=region_size, audit=audit), list(by_file.values())
     first = list(map(inspected, files[:1]))
     voxels = [each.facts.width * each.facts.height * each.facts.slices for found, _ in first for each in found.values()]
-    with ThreadPoolExecutor(1 if max(voxels, default=0) > MOST_SIDE_BY_SIDE else threads) as pool:
-        for found, faults in chain(first, pool.map(inspected, files[1:])):
-            inspections |= found
-            problems += faults
+    workers = 1 if max(voxels, default=0) > MOST_SIDE_BY_SIDE else threads
+    for found, faults in chain(first, side_by_side(inspected, files[1:], workers)):
+        inspections |= found
+        problems += faults
     refuse(list(dict.fromkeys(problems)))
     return [inspections[sample] for sample in samples]
 
@@ -70,10 +71,13 @@ def _inspect_file(
     except InputError as error:
         return {}, [str(error)]
     facts = _file_facts(scan, samples[0].path)
-    # A volume's edges are where it was cut, and nothing is drawn onto it.
-    is_shown = audit and not scan.is_volume
-    border, marks = (_border_statistics(scan.grey()), find_marks(scan)) if is_shown else ({}, None)
-    mark = fingerprint(_overview(scan)) if audit else None
+    border, marks, mark = {}, None, None
+    if audit and scan.is_volume:
+        # Its edges are where it was cut, and nothing is drawn onto it. The mean of its slices survives their reversal.
+        mark = fingerprint(scan.values[0].mean(axis=0, dtype=np.float32))
+    elif audit:
+        grey = scan.grey()
+        border, marks, mark = _border_statistics(grey), find_marks(scan, grey), fingerprint(grey)
     inspections, problems = {}, []
     for sample in samples:
         try:
@@ -89,8 +93,8 @@ def _inspect_file(
 def _file_facts(scan: Scan, path: str) -> FileFacts:
     header, (slices, height, width) = scan.header, scan.shape
     stride = max(1, round((slices * height * width / MOST_LEVELS) ** (1 / (2 + scan.is_volume))))
-    thinned = scan.values[:, ::stride, ::stride, ::stride].astype(np.float32) / scan.full_scale
-    low, median, high = np.percentile(thinned, (0.5, 50, 99.5)).tolist()
+    thinned = scan.values[:, ::stride, ::stride, ::stride].astype(np.float32, order="C") / scan.full_scale
+    low, middle, high = interpolated(np.sort(thinned, axis=None), (0.5, 50, 99.5))
     spacing = scan.spacing or (0, 0, 0)
     return FileFacts(
         width=width,
@@ -108,14 +112,9 @@ def _file_facts(scan: Scan, path: str) -> FileFacts:
         scale=OWN_UNITS if scan.full_scale == 1 else header.depth,
         units=scan.units,
         level_low=low,
-        level_median=median,
+        level_median=middle,
         level_high=high,
     )
-
-
-def _overview(scan: Scan) -> Image:
-    """What copies are told by. A volume's mean over its slices survives their reversal."""
-    return scan.values[0].mean(axis=0, dtype=np.float32) if scan.is_volume else scan.grey()
 
 
 def _border_statistics(grey: Image) -> dict[str, float]:
@@ -123,7 +122,7 @@ def _border_statistics(grey: Image) -> dict[str, float]:
     strips = {"top": grey[:rows], "bottom": grey[-rows:], "left": grey[:, :columns], "right": grey[:, -columns:]}
     frame = np.concatenate([strip.ravel() for strip in strips.values()], dtype=np.float64)
     found = {side: strip.mean(dtype=np.float64) for side, strip in strips.items()}
-    found |= {"deviation": frame.std(), "median": np.median(frame), "maximum": frame.max()}
+    found |= {"deviation": frame.std(), "median": median(frame), "maximum": frame.max()}
     found["darkest_share"] = np.mean(frame == frame.min())
     return {f"border_{name}": float(value) for name, value in found.items()}
 

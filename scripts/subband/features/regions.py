@@ -9,7 +9,7 @@ from subband.arrays import Array
 from subband.errors import InputError
 from subband.images.scan import RGB, Scan
 from subband.transforms.axes import spread_over
-from subband.transforms.pooling import Named, named, prefixed
+from subband.transforms.pooling import Named, interpolated, named, prefixed
 from subband.transforms.regional import regional_statistics, statistic_names
 
 PLACES = {2: (16, 56), 3: (6, 20)}  # the fewest and the most across a region, at which responses are taken
@@ -77,9 +77,7 @@ def region_texture(
 def level_statistics(prefix: str, values: Array) -> Named:
     """Of a flat array, in its own units."""
     ordered = np.sort(values)
-    ranks = np.multiply(LEVEL_PERCENTS, (len(ordered) - 1) / 100)
-    below = ranks.astype(int)
-    levels = ordered[below] + (ranks - below) * (ordered[np.ceil(ranks).astype(int)] - ordered[below])
+    levels = interpolated(ordered, LEVEL_PERCENTS)
     mean = float(ordered.mean(dtype=float))
     centred = ordered - np.float32(mean)
     deviation = (float(centred @ centred) / len(centred)) ** 0.5 + 1e-3 * abs(mean) + 1e-6

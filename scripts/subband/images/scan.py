@@ -71,7 +71,7 @@ class Scan:
             return self.values[names.index(channel)].astype(np.float32)
         if self.channels != RGB:
             return self.values.mean(axis=0, dtype=np.float32)
-        red, green, blue = map(self.levels, RGB)
+        red, green, blue = self.values.astype(np.float32, copy=False)
         # ITU-R 601, arranged so that equal channels give exactly their value.
         return green + 0.299 * (red - green) + 0.114 * (blue - green)
 

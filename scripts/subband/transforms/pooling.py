@@ -52,6 +52,17 @@ def _ranks(count: int, percents: tuple[float, ...]) -> Array:
     return np.array([int(percent / 100 * (count - 1)) for percent in percents])
 
 
+def interpolated(ordered: Array, percents: tuple[float, ...]) -> list[float]:
+    """As `np.percentile`, of values that are sorted. Sorting is several times faster than its partition."""
+    ranks = [percent * ((len(ordered) - 1) / 100) for percent in percents]
+    ends = [(ordered.item(int(rank)), ordered.item(min(int(rank) + 1, len(ordered) - 1))) for rank in ranks]
+    return [below + rank % 1 * (above - below) for rank, (below, above) in zip(ranks, ends, strict=True)]
+
+
+def median(values: Array) -> float:
+    return interpolated(np.sort(values, axis=None), (50,))[0]
+
+
 def named_percentiles(name: str, values: Array, percents: tuple[float, ...]) -> Named:
     return named(f"{name}_p", percents, percentiles(values, percents))
 
