@@ -255,3 +255,9 @@ def test_an_inner_contour_is_a_hole_and_empty_frames_stay_empty(tmp_path):
     assert_array_equal(read_scan(image, write_rtstruct(tmp_path / "m", {"a": [BOX, CORE]})).mask, BOX & ~CORE)
     ends[2:4] = False
     assert_array_equal(read_scan(image, write_seg(tmp_path / "m", {"a": ends})).mask, ends)
+
+
+def test_a_nifti_file_that_was_compressed_in_parts(tmp_path, put):
+    whole = write(tmp_path / "a.nii", CT).read_bytes()
+    for cut in (400, len(whole) // 2, len(whole)):
+        assert_is_the_ct(decode(put("a.nii.gz", gzip.compress(whole[:cut]) + gzip.compress(whole[cut:]))))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
 from subband.images.scan import RGB, Scan
-from subband.transforms.axes import spread_over
+from subband.transforms.axes import at_places, spread_over
 from subband.transforms.pooling import Named, interpolated, named, prefixed
 from subband.transforms.regional import regional_statistics, statistic_names
 
@@ -57,7 +58,7 @@ def places_in(region: Array, spacing: Array, step: float) -> list[Array]:
     side = (size * spacing.prod()) ** (1 / region.ndim)
     counts = np.ceil(spacing * region.shape / min(max(step, side / most), side / fewest) - 1e-3).clip(2, 2 * most)
     places = list(map(spread_over, region.shape, counts.astype(int).tolist()))
-    if np.count_nonzero(region[np.ix_(*places)]) >= min(size, 2**region.ndim):
+    if np.count_nonzero(at_places(region, places)) >= min(size, 2**region.ndim):
         return places
     # It is thin or scattered. The grid is drawn through its outermost voxels too.
     points = np.argwhere(region)
@@ -69,16 +70,21 @@ def places_in(region: Array, spacing: Array, step: float) -> list[Array]:
 def region_texture(
     channels: dict[str, Array], known: Array, spacing: Array, sigmas: Array, places: Sequence[Array], weights: Array
 ) -> Named:
-    names = [f"scale{scale + 1}_{name}" for scale in range(len(sigmas)) for name in statistic_names(known.ndim)]
     found = regional_statistics(list(channels.values()), known, spacing, sigmas, places, weights)
-    return named("", (prefix + name for prefix in channels for name in names), found)
+    return named("", _texture_names(tuple(channels), len(sigmas), known.ndim), found)
+
+
+@cache
+def _texture_names(prefixes: tuple[str, ...], scales: int, dimensions: int) -> tuple[str, ...]:
+    kinds = statistic_names(dimensions)
+    return tuple(f"{prefix}scale{scale + 1}_{kind}" for prefix in prefixes for scale in range(scales) for kind in kinds)
 
 
 def level_statistics(prefix: str, values: Array) -> Named:
     """Of a flat array, in its own units."""
     ordered = np.sort(values)
     levels = interpolated(ordered, LEVEL_PERCENTS)
-    mean = float(ordered.mean(dtype=float))
+    mean = float(np.add.reduce(ordered, dtype=float)) / len(ordered)
     centred = ordered - np.float32(mean)
     deviation = (float(centred @ centred) / len(centred)) ** 0.5 + 1e-3 * abs(mean) + 1e-6
     centred /= deviation

@@ -15,6 +15,7 @@ from subband.images.grids import steps
 from subband.images.preparation import bounding_box, ready_to_filter, scaled, sigmas_for
 from subband.images.scan import Scan
 from subband.images.units import HU, PET
+from subband.transforms.axes import at_places
 from subband.transforms.local_shape import MOST_SAMPLES, coherence_statistics, jet, shape_statistics
 from subband.transforms.pooling import (
     Named,
@@ -67,13 +68,14 @@ def _region(scan: Scan, mask: Array) -> Named:
     channels = {name: own_axes(scan, each[box]) for name, each in planes(scan).items()}
     spacing = steps(scan)[-inside.ndim :]
     found: Named = {}
-    for prefix, values in channels.items():
-        found |= level_statistics(f"{prefix}grey_", values[inside])
-    below = np.searchsorted(np.sort(channels[""][inside]), BAND_EDGES.get(scan.units, OTHER_EDGES))
-    shares = np.diff([0, *below, np.count_nonzero(inside)]) / np.count_nonzero(inside)
+    levels = {prefix: values[inside] for prefix, values in channels.items()}
+    for prefix, values in levels.items():
+        found |= level_statistics(f"{prefix}grey_", values)
+    below = np.searchsorted(np.sort(levels[""]), BAND_EDGES.get(scan.units, OTHER_EDGES))
+    shares = np.diff([0, *below.tolist(), len(levels[""])]) / len(levels[""])
     found |= named("grey_band", range(1, len(shares) + 1), np.sqrt(shares))
     places = places_in(inside, spacing, sigmas[1] * inside.ndim / 2)
-    return found | region_texture(channels, inside, spacing, sigmas, places, inside[np.ix_(*places)])
+    return found | region_texture(channels, inside, spacing, sigmas, places, at_places(inside, places))
 
 
 def _volume(scan: Scan) -> Named:

@@ -86,10 +86,12 @@ def _enclosed(outlines: list[Array], shape: tuple[int, ...]) -> Array:
     OpenCV would also fill each pixel that an edge touches, which swells a small lesion.
     """
     start, end = np.concatenate(outlines), np.concatenate([np.roll(points, -1, axis=0) for points in outlines])
-    first, last = np.clip([np.floor(start[:, 0].min()), start[:, 0].max() + 1], 0, shape[0]).astype(int)
-    heights = np.arange(first, last)[:, None]
-    row, edge = np.nonzero((start[:, 0] <= heights) != (end[:, 0] <= heights))
-    (y, x), (dy, dx), row = start[edge].T, (end - start)[edge].T, row + first
+    # An edge crosses the rows from the first at or after its lower end, up to its upper end.
+    heights = np.ceil([start[:, 0], end[:, 0]]).clip(0, shape[0]).astype(int)
+    low, high = heights.min(axis=0), heights.max(axis=0)
+    edge = np.repeat(np.arange(len(start)), high - low)
+    row = np.arange(len(edge)) + (high - np.cumsum(high - low))[edge]
+    (y, x), (dy, dx) = start[edge].T, (end - start)[edge].T
     crossings = np.zeros((shape[0], shape[1] + 1), bool)
     np.logical_xor.at(crossings, (row, np.clip(np.ceil(x + (row - y) * dx / dy), 0, shape[1]).astype(int)), True)
     return np.logical_xor.accumulate(crossings, axis=1)[:, :-1]

@@ -44,6 +44,13 @@ def spread_over(length: int, count: int) -> Array:
     return np.union1d(half, length - 1 - half)
 
 
+def at_places(values: Array, places: Sequence[Array]) -> Array:
+    """As `values[np.ix_(*places)]`, in a third of the time. Places rise, so as many as the axis is long are all."""
+    for axis, each in enumerate(places):
+        values = values if len(each) == values.shape[axis] else values.take(each, axis)
+    return values
+
+
 def is_most(shares: Array) -> Array:
     """Where a resampled mask holds. It is never empty, and the threshold avoids a half, at which rounding decides."""
     return shares > 0.4987 * shares.max()

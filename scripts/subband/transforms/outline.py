@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from subband.arrays import Array
@@ -14,25 +15,22 @@ BLURS = {"fine": 0.15, "coarse": 0.4}  # sigmas, as fractions of the radius
 
 def outline_statistics(mask: Array, spacing: Array) -> Named:
     """`mask` is cut to its box. Sizes are logarithms, in the units of `spacing`; the rest have no units."""
-    from scipy.spatial import ConvexHull
-    from scipy.spatial.distance import pdist
-
     dimensions, size = mask.ndim, np.count_nonzero(mask) * spacing.prod()
     extents = spacing * mask.shape
     mask, spacing = _coarser(mask, spacing)
     filled = np.count_nonzero(mask) * spacing.prod()
     radius = (filled / (math.pi if dimensions == 2 else 4 / 3 * math.pi)) ** (1 / dimensions)
-    points = np.argwhere(mask) * spacing
-    centre = points.mean(0)
+    points = _places(mask) * spacing[:, None]
+    centre = points.sum(1, keepdims=True) / (count := points.shape[1])
     points -= centre
     # A voxel's own spread keeps a region of one slice from being flat.
-    covariance = points.T @ points / len(points) + np.diag(spacing**2 / 12)
+    covariance = points @ points.T / count + np.diag(spacing**2 / 12)
     variances, axes = np.linalg.eigh(covariance)
     # It maps the ellipsoid that has the region's moments onto the unit ball.
     rounding = axes / np.sqrt((dimensions + 2) * variances)
     rim, areas = _faces(mask, spacing)
     rim -= centre
-    hull = ConvexHull(rim)
+    diameter, hull_size, hull_surface = _hull(rim.T)
     surface, *smoother = _surfaces(mask, spacing, radius)
     ball = dimensions * filled / radius
 
@@ -40,17 +38,17 @@ def outline_statistics(mask: Array, spacing: Array) -> Named:
     found = {
         "log_area" if dimensions == 2 else "log_volume": np.log(size),
         "log_perimeter" if dimensions == 2 else "log_surface": np.log(surface),
-        "log_diameter": np.log(pdist(rim[hull.vertices]).max()),
+        "log_diameter": np.log(diameter),
         **named("log_axis_", ("major", "minor", "least")[:dimensions], lengths),
         **named("", ("elongation", "flatness")[: dimensions - 1], lengths[0] - lengths[1:]),
         "roundness": ball / surface,
-        "solidity": filled / hull.volume,
-        "convexity": hull.area / surface,
+        "solidity": filled / hull_size,
+        "convexity": hull_surface / surface,
         "box_share": size / extents.prod(),
-        "ellipse_share": np.mean(np.square(points @ rounding).sum(1) <= 1),
+        "ellipse_share": np.count_nonzero(np.square(rounding.T @ points).sum(0) <= 1) / count,
         **named("roughness_", BLURS, np.log(surface / np.array(smoother))),
         **_radial("radius", rim / radius, areas),
-        **_radial("ellipse_radius", rim @ rounding, areas),
+        **_radial("ellipse_radius", rounding.T @ rim, areas),
     }
     if dimensions == 2:  # a picture has an up and a down, as for "taller than wide" in ultrasound
         found["log_height_to_width"] = np.log(extents[0] / extents[1])
@@ -59,46 +57,82 @@ def outline_statistics(mask: Array, spacing: Array) -> Named:
 
 
 def _coarser(mask: Array, spacing: Array) -> tuple[Array, Array]:
-    cells = np.minimum(mask.shape, MOST_CELLS[mask.ndim])
-    if (cells == mask.shape).all():
+    if max(mask.shape) <= MOST_CELLS[mask.ndim]:
         return mask, spacing
+    cells = np.minimum(mask.shape, MOST_CELLS[mask.ndim])
     shares = along_axes(mask, list(map(averaging, mask.shape, cells.tolist())))
     return is_most(shares), spacing * mask.shape / cells
 
 
+def _places(mask: Array) -> Array:
+    """Axes (axis, voxel)."""
+    return np.array(np.unravel_index(mask.ravel().nonzero()[0], mask.shape))
+
+
 def _faces(mask: Array, spacing: Array) -> tuple[Array, Array]:
-    """The centres of the faces between inside and outside, and their shares of the surface."""
-    padded = np.zeros(np.add(mask.shape, 2), bool)
+    """The centres of the faces between inside and outside, with axes (axis, face), and their shares of the surface."""
+    padded = np.zeros([side + 2 for side in mask.shape], bool)
     padded[(slice(1, -1),) * mask.ndim] = mask
-    centres = [np.argwhere(np.diff(padded, axis=axis)) + half for axis, half in enumerate(np.eye(mask.ndim) / 2 - 1)]
-    areas = np.repeat(1 / spacing, list(map(len, centres)))
-    return np.concatenate(centres) * spacing, areas / areas.sum()
+    flat, changes = padded.ravel(), np.zeros((mask.ndim, *padded.shape), bool)
+    for change, stride in zip(changes.reshape(mask.ndim, -1), padded.strides, strict=True):
+        np.not_equal(flat[:-stride], flat[stride:], out=change[:-stride])
+    places = _places(changes)
+    axis, areas = places[0], (1 / spacing)[places[0]]
+    centres = places[1:] - 1 + 0.5 * (axis == np.arange(mask.ndim)[:, None])
+    return centres * spacing[:, None], areas / areas.sum()
+
+
+def _hull(points: Array) -> tuple[float, float, float]:
+    """The diameter, size and surface of the convex hull of points around 0."""
+    if points.shape[1] == 2:  # spares a study of pictures the import of SciPy
+        corners = points[cv2.convexHull(np.ascontiguousarray(points, np.float32), returnPoints=False).ravel()]
+        (y, x), (down, across) = corners.T, (np.roll(corners, 1, axis=0) - corners).T
+        size, surface = abs(x @ down - y @ across) / 2, np.hypot(down, across).sum()
+    else:
+        from scipy.spatial import ConvexHull
+
+        hull = ConvexHull(points)
+        corners, size, surface = points[np.bincount(hull.simplices.ravel()).nonzero()], hull.volume, hull.area
+    squares = np.vecdot(corners, corners)
+    return math.sqrt((squares[:, None] + squares - 2 * corners @ corners.T).max()), size, surface
 
 
 def _surfaces(mask: Array, spacing: Array, radius: float) -> list[float]:
     """The summed gradient of the mask: blurred just enough to lose the voxels' steps, and then by each of BLURS."""
-    surfaces = []
+    surfaces, ones = [], mask.astype(np.float32)[None]
     for blur in (0, *BLURS.values()):
-        values, slopes, cell = [], [], 1.0
-        for length, step in zip(mask.shape, spacing.tolist(), strict=True):
-            sigma = math.hypot(0.7, blur * radius / step)
-            stride = max(1, 0.8 * sigma)
-            count = math.ceil((length + 5 * sigma) / stride)
-            offsets = ((np.arange(count) - (count - 1) / 2) * stride + (length - 1) / 2)[:, None] - np.arange(length)
-            weights = gaussian(offsets, sigma) / (sigma * math.sqrt(2 * math.pi))
-            values.append(weights.astype(np.float32))
-            slopes.append((weights * offsets / (sigma**2 * step)).astype(np.float32))
+        # The blurred mask, and its slope along each axis so far. Each product takes the last axis and puts it first.
+        parts, cell = ones, 1.0
+        for length, step in zip(mask.shape[::-1], spacing.tolist()[::-1], strict=True):
+            bell, slope, stride = _bell(length, math.hypot(0.7, blur * radius / step))
+            turned = parts.reshape(len(parts), -1, length).swapaxes(1, 2)
+            parts = np.concatenate([bell @ turned, (slope / step) @ turned[:1]])
             cell *= stride * step
-        parts = (along_axes(mask, [*values[:axis], slope, *values[axis + 1 :]]) for axis, slope in enumerate(slopes))
-        surfaces.append(float(np.sqrt(sum(part * part for part in parts)).sum()) * cell)
+        surfaces.append(float(np.sqrt(np.square(parts[1:]).sum(0)).sum()) * cell)
     return surfaces
+
+
+def _bell(length: int, sigma: float) -> tuple[Array, Array, float]:
+    """A blur and its slope as matrices, and the stride of their outputs."""
+    stride = max(1, 0.8 * sigma)
+    count = math.ceil((length + 5 * sigma) / stride)
+    first = (length - 1 - (count - 1) * stride) / 2
+    offsets = np.subtract.outer(first + stride * np.arange(count), np.arange(length)).astype(np.float32)
+    weights = gaussian(offsets, sigma) / (sigma * math.sqrt(2 * math.pi))
+    return weights, weights * offsets / sigma**2, stride
 
 
 def _radial(name: str, rim: Array, areas: Array) -> Named:
     """How the rim's distance from the centre varies."""
-    distances = np.sqrt(np.square(rim).sum(1))
+    distances = np.sqrt(np.square(rim).sum(0))
     mean = areas @ distances
     relative = distances / mean - 1
     deviation = math.sqrt(areas @ relative**2)
-    values = [mean, deviation, areas @ relative**3 / (deviation + 0.01) ** 3, relative.min(), relative.max()]
+    values = [
+        mean,
+        deviation,
+        areas @ (relative**2 * relative) / (deviation + 0.01) ** 3,
+        relative.min(),
+        relative.max(),
+    ]
     return named(f"{name}_", ("mean", "deviation", "skew", "least", "greatest"), np.array(values))

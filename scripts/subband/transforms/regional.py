@@ -13,8 +13,9 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.transforms.axes import gaussian
+from subband.transforms.pooling import mean_and_deviation
 
-SMOOTH, SLOPE, BEND, COSINE, SINE = range(5)  # the filters along one axis
+SMOOTH, SLOPE = 0, 1  # the first filters along one axis; then come the bend, the cosine and the sine
 WAVELENGTH = 4  # of the Gabor filters, in sigmas
 CORE = 0.2  # a point counts less by a factor e for each such share of the mean lack of coverage
 POOLS = ("mean", "peak")
@@ -37,12 +38,13 @@ def regional_statistics(
 
     Responses are taken on the grid of `places`, which are indices along each axis, and pooled by its `weights`.
     """
-    # No statistic depends on the order of the axes, so the one that is thinned most goes first, which saves work.
-    order = np.argsort([len(each) / length for each, length in zip(places, known.shape, strict=True)]).tolist()
-    filters = [_filters(known.shape[axis], places[axis], spacing[axis], sigmas) for axis in order]
+    # No statistic depends on the order of the axes. The one that is thinned most is filtered first, which saves work.
+    order = sorted(range(known.ndim), key=lambda axis: len(places[axis]) / known.shape[axis])[::-1]
     known, weights, *channels = (np.ascontiguousarray(each.transpose(order)) for each in (known, weights, *channels))
-    chosen = np.flatnonzero(weights)
-    cover = _responses(known.astype(np.float32), filters).take(chosen, axis=2)
+    filters = _filters(known.shape, [places[axis] for axis in order], spacing[order], sigmas)
+    chosen = weights.ravel().nonzero()[0]
+    ones = known.astype(np.float32)
+    cover = _responses(ones, filters, chosen)
     covered = cover[0].copy()
     cover /= covered
     counts, lack = weights.take(chosen).astype(np.float32), covered.max(1, keepdims=True) - covered
@@ -50,48 +52,58 @@ def regional_statistics(
     counts /= counts.sum(1, keepdims=True)
     found = []
     for values in channels:
-        inside = values[known]
         # In standard units, so that nothing is lost to rounding, whatever the level and the gain.
-        mean = inside.mean(dtype=float)
-        unit = float(inside.std()) + 1e-5 * abs(mean) + 1e-9
-        standard = (values - np.float32(mean)) * (known * np.float32(1 / unit))
-        responses = _responses(standard, filters).take(chosen, axis=2) / covered
+        mean, deviation = mean_and_deviation(values[known])
+        unit = deviation + 1e-5 * abs(mean) + 1e-9
+        standard = values - np.float32(mean)
+        standard *= ones
+        responses = _responses(standard, filters, chosen)
+        responses /= covered * np.float32(unit)
         found.append(_pooled(responses, cover, counts, known.ndim, unit))
     return np.array(found)
 
 
-def _filters(length: int, places: Array, step: float, sigmas: Array) -> Array:
-    """Axes (filter, sigma, input, place). Derivatives are differences, which hold however thick the voxel is."""
-    widths = (sigmas / step)[:, None]
-    offsets = np.arange(-length, length + 1)
-    bell = gaussian(offsets, widths)
-    bell /= bell.sum(1, keepdims=True)
-    before, smooth, after = bell[:, :-2], bell[:, 1:-1], bell[:, 2:]
+def _filters(shape: tuple[int, ...], places: Sequence[Array], spacing: Array, sigmas: Array) -> list[Array]:
+    """For each axis: (filter, sigma, place, input). Derivatives are differences, which hold for any thickness."""
+    widths, longest = sigmas[:, None] / spacing[:, None, None], max(shape)
+    offsets = np.arange(-longest, longest + 1)
+    bell = gaussian(offsets, widths) * (abs(offsets) <= np.array(shape)[:, None, None])
+    bell /= bell.sum(2, keepdims=True)
+    before, smooth, after = bell[..., :-2], bell[..., 1:-1], bell[..., 2:]
     phase = offsets[1:-1] * (2 * np.pi / WAVELENGTH / widths)
     wave = smooth * (WAVELENGTH * widths - 1.5).clip(0, 1)  # it fades where the grid cannot hold it
     slope, bend = (before - after) * (widths / 2), (before + after - 2 * smooth) * widths**2
     taps = np.array([smooth, slope, bend, wave * np.cos(phase), wave * np.sin(phase)], np.float32)
-    return taps.take(np.arange(length)[:, None] - places + length - 1, axis=2)
+    return [
+        taps[:, axis].take(np.arange(longest - 1, longest - 1 + length) - each[:, None], axis=2)
+        for axis, (length, each) in enumerate(zip(shape, places, strict=True))
+    ]
 
 
 @cache
-def _products(dimensions: int) -> Array:
-    """Axes (response, axis): the level; by axis the slope, bend, cosine and sine; and by pair of axes the twist."""
-    one = np.eye(dimensions, dtype=int)
-    twists = [SLOPE * (one[first] + one[second]) for first, second in combinations(range(dimensions), 2)]
-    return np.vstack([SMOOTH * one[0], *(kind * one for kind in (SLOPE, BEND, COSINE, SINE)), *twists])
+def _rows(dimensions: int) -> Array:
+    """Where `_responses` makes the level; by axis the slope, bend, cosine and sine; and by pair of axes the twist."""
+    firsts = [1 + 4 * done + done * (done - 1) // 2 for done in range(dimensions)][::-1]
+    twists = [firsts[first] + 3 + dimensions - second for first, second in combinations(range(dimensions), 2)]
+    return np.array([0, *(first + kind for kind in range(4) for first in firsts), *twists])
 
 
-def _responses(values: Array, filters: Sequence[Array]) -> Array:
-    """Axes (response, sigma, place)."""
-    products, scales = _products(values.ndim).tolist(), filters[0].shape[1]
-    # Each product takes the first axis and puts its places last, so that it is one call of BLAS for each sigma.
-    parts = {(): values[None]}
-    for axis, (length, each) in enumerate(zip(values.shape, filters, strict=True)):
-        turned = {kinds: part.reshape(len(part), length, -1).swapaxes(1, 2) for kinds, part in parts.items()}
-        needed = {tuple(kinds[: axis + 1]) for kinds in products}
-        parts = {kinds: turned[kinds[:-1]] @ each[kinds[-1]] for kinds in needed}
-    return np.array([parts[tuple(kinds)] for kinds in products]).reshape(len(products), scales, -1)
+def _responses(values: Array, filters: Sequence[Array], chosen: Array) -> Array:
+    """Axes (response, sigma, place), at the `chosen` places of the flattened grid."""
+    # Each product takes the last axis and puts its places first, so that it is one call of BLAS.
+    *others, last = filters
+    scales, slopes = last.shape[1], [SLOPE]
+    parts = last.reshape(-1, last.shape[3]) @ values.reshape(-1, last.shape[3]).T
+    parts = parts.reshape(len(last), scales, -1)
+    for each in others[::-1]:
+        count, turned = len(parts), parts.reshape(len(parts), scales, -1, each.shape[3]).swapaxes(2, 3)
+        parts = np.empty((count + 4 + len(slopes), scales, each.shape[2], turned.shape[3]), np.float32)
+        np.matmul(each[SMOOTH], turned, out=parts[:count])
+        np.matmul(each[SLOPE:], turned[SMOOTH], out=parts[count : count + 4])
+        for twist, slope in zip(parts[count + 4 :], slopes, strict=True):
+            np.matmul(each[SLOPE], turned[slope], out=twist)
+        slopes.append(count)
+    return parts.reshape(len(parts), scales, -1).take(chosen, axis=2)[_rows(values.ndim)]
 
 
 def _pooled(responses: Array, cover: Array, counts: Array, dimensions: int, unit: float) -> Array:
