@@ -24,8 +24,9 @@ class Measured(NamedTuple):
     printed: str
 
 
-def measure(*command: object, cwd: Path | None = None) -> Measured:
-    start, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(TESTS), "OMP_NUM_THREADS": "1"}
+def measure(*command: object, cwd: Path | None = None, code: Path = TESTS) -> Measured:
+    """`code` is a folder of modules that come before the installed ones."""
+    start, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(code), "OMP_NUM_THREADS": "1"}
     with subprocess.Popen(
         list(map(str, command)), cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:

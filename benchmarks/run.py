@@ -10,13 +10,14 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))  # the plain versions,
 
 import commands
 import features
+import peers
 
 
 def print_ratios(rows: Iterable[features.Row]) -> None:
     for work, baseline, theirs, ours, target in rows:
         verdict = "none" if target is None else f"{target}x, {'met' if theirs / ours >= target else 'MISSED'}"
         print(
-            f"| {work} | {baseline} | {_time(theirs)} | {_time(ours)} | {theirs / ours:.1f}x | {verdict} |", flush=True
+            f"| {work} | {baseline} | {_time(theirs)} | {_time(ours)} | {theirs / ours:.2f}x | {verdict} |", flush=True
         )
 
 
@@ -26,14 +27,16 @@ def _time(seconds: float) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", default="ratios", choices=("ratios", "features", "commands", "scale"))
-    parser.add_argument("--data-dir", type=Path, help="with commands: time the papers too, on this data")
+    parts = ("ratios", "features", "commands", "scale", "peers")
+    parser.add_argument("part", nargs="?", default="ratios", choices=parts)
+    parser.add_argument("--data-dir", type=Path, help="with commands or peers: time the papers too, on this data")
+    peers.add_arguments(parser)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        if options.part in ("ratios", "features"):
+        if options.part in ("ratios", "features", "peers"):
             print("| work | baseline | its time | ours | ratio | target |\n|---|---|---|---|---|---|")
-            print_ratios(features.rows())
+            print_ratios(peers.rows(options, scratch) if options.part == "peers" else features.rows())
             print_ratios(commands.against_plain(scratch) if options.part == "ratios" else ())
             return
         print("| command | time | largest process, at most |\n|---|---|---|")
