@@ -46,13 +46,14 @@ class Likeness:
         self.points = unit(points - pd.DataFrame(points).groupby(classes).transform("mean").to_numpy()).astype(float)
         self.variance = max(float(np.square(self.points.T @ self.points).sum()) / len(points) ** 2, 1e-3)  # of a cosine
         # With the mean gone, two images of a small class are unlike by construction.
-        self.chance = np.sqrt(1 / np.bincount(classes).clip(2))[classes, None] * np.eye(classes.max() + 1)[classes]
+        chance = np.sqrt(1 / np.bincount(classes).clip(2))[classes, None] * np.eye(classes.max() + 1)[classes]
+        self.columns = np.vstack([self.points.T, chance.T, np.ones(len(points))]).copy()
 
     def evidence(self, values: Array, groups: Array) -> Evidence:
         """For `values`, numbered in their order and -1 where unknown. Pairs within `groups` are not counted."""
         rows = np.flatnonzero(values >= 0)
         values = values[rows]
-        points = np.hstack([self.points[rows], self.chance[rows], np.ones((len(rows), 1))])
+        points = self.columns.take(rows, axis=1).T
         cells, first, cell = np.unique(groups[rows] * len(groups) + values, return_index=True, return_inverse=True)
         whole, parts, value = _sums(points, values), _sums(points, cell), values[first]
         same = _products(whole, whole) - _sums(_products(parts, parts), value)
@@ -75,9 +76,7 @@ class Likeness:
 
 
 def _sums(rows: Array, numbers: Array) -> Array:
-    from scipy.sparse import csr_array
-
-    return csr_array((np.ones(len(numbers)), (numbers, np.arange(len(numbers))))) @ rows
+    return np.column_stack([np.bincount(numbers, column) for column in rows.T])
 
 
 def _products(first: Array, second: Array) -> Array:

@@ -33,11 +33,17 @@ def nearest(points: Array, owners: Array, count: int) -> tuple[Array, Array]:
 
 
 def components(count: int, first: Array, second: Array) -> Array:
-    """A number for each of `count` items, shared by those that the links connect."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    """A number for each of `count` items, shared by those that the links connect, and counted in the items' order.
 
-    return connected_components(coo_array((np.ones(len(first)), (first, second)), (count, count)), directed=False)[1]
+    SciPy's takes a third of a second to import, in two jobs of every study.
+    """
+    roots = np.arange(count)
+    while (apart := roots[first] != roots[second]).any():
+        first, second = roots[first[apart]], roots[second[apart]]
+        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(higher := roots[roots], roots):
+            roots = higher
+    return np.cumsum(roots == np.arange(count))[roots] - 1
 
 
 def _largest(values: Array, count: int) -> tuple[Array, Array]:

@@ -32,25 +32,23 @@ class Copy(NamedTuple):
 
 def near_duplicates(fingerprints: Sequence[Fingerprint]) -> list[Copy]:
     """Enough pairs to connect each set of copies. The order of the pictures does not matter."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     usable = (index for index, mark in enumerate(fingerprints) if len(mark.landmarks))
     order = sorted(usable, key=lambda index: fingerprints[index].pixels)
     if len(order) < 2:
         return []
     marks = [fingerprints[index] for index in order]
     copies, distances, patience = [], [], PATIENCE + len(marks) // 2
-    sets = DisjointSet(range(len(marks)))
+    sets = np.arange(len(marks))
     for first, second, rough in _proposals(marks):
         # Only in a crowd is more needed than to connect: how close its pictures usually are.
-        if sets.connected(first, second) and sets.subset_size(first) <= CROWD / 4:
+        if sets[first] == sets[second] and np.count_nonzero(sets == sets[first]) <= CROWD / 4:
             continue
         apart, warp = _compared(marks[first], marks[second], rough)
         if np.isfinite(apart):
             earlier, later = sorted((order[first], order[second]))
             copies.append(Copy(earlier, later, _change(warp)))
             distances.append(apart)
-            sets.merge(first, second)
+            sets[sets == sets[second]] = sets[first]
         elif not (patience := patience - 1):
             break
     return sorted(_outside_crowds(copies, np.array(distances), len(fingerprints)))
