@@ -6,6 +6,8 @@ The cohorts' folder has the sheets of SHEETS, with the columns image, label, pat
 The peer's Python has pictologics and scikit-learn, and has imported pictologics once, which compiles it.
 """
 
+import compileall
+import shutil
 import subprocess
 import sys
 import time
@@ -24,7 +26,7 @@ from subband.cohorts.from_listing import check_listing
 from subband.cohorts.listing import list_samples
 from subband.features.cache import compute
 from subband.features.sources import ImageFeatures
-from subband.files import PACKAGE
+from subband.files import WORKFLOW
 from subband.step import step
 from subband.studies.options import Study
 from subband.studies.preparation import preparation_for
@@ -153,8 +155,18 @@ class Race:
     def _run(self, side: str) -> Measured:
         return self._subband(side, "run", self.sheet(), "--out", self.folder / side, "--cores", self.options.cores)
 
+    def _installed(self, side: str) -> Path:
+        """A copy with its bytecode, as pip leaves it."""
+        if not (copy := self.folder.with_name(f"{side}.code")).exists():
+            checkout = self.options.release if side == "release" else WORKFLOW
+            for name in ("scripts", "rules", "resources", "envs", "profiles"):
+                shutil.copytree(checkout / name, copy / name)
+            for name in ("Snakefile", "config.yaml"):
+                shutil.copy(checkout / name, copy)
+            compileall.compile_dir(copy / "scripts", quiet=1)
+        return copy
+
     def _subband(self, side: str, *arguments: object) -> Measured:
         """Both sides run on this Python and its libraries."""
-        code = self.options.release.absolute() / "scripts" if side == "release" else PACKAGE.parent
         (cwd := self.folder / f"{side}.work").mkdir(exist_ok=True)
-        return measure(sys.executable, "-c", LAUNCH, *arguments, cwd=cwd, code=code)
+        return measure(sys.executable, "-c", LAUNCH, *arguments, cwd=cwd, code=self._installed(side) / "scripts")

@@ -28,6 +28,7 @@ _PLACEHOLDER = re.compile(
 PERSON = re.compile(rf"(?<![a-z])(p|id|{_PERSON})[\W_]?\d", re.IGNORECASE)
 SERIAL = re.compile(r"\d{3}(?!\d*x\b)", re.IGNORECASE)  # a long number that is no magnification
 DIGIT = re.compile(r"\d")
+_DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W_]+")
 _ATOM = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{1,4}(\.gz)?$")
@@ -53,7 +54,8 @@ class Candidate(NamedTuple):
 
 def candidate(source: str, texts: pd.Series) -> Candidate:
     values, names = pd.factorize(texts.where(texts != ""))
-    order = np.argsort([re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in names], kind="stable")
+    padded = [_DIGITS.sub(lambda digits: digits[0].zfill(20), name) for name in names.tolist()]
+    order = np.array(sorted(range(len(names)), key=padded.__getitem__), int)
     return Candidate(source, np.append(np.argsort(order), -1)[values], names[order])
 
 
@@ -63,7 +65,7 @@ def words(text: str) -> str:
 
 
 def without_placeholders(texts: pd.Series) -> pd.Series:
-    blank = [text for text in texts.unique() if _PLACEHOLDER.fullmatch(words(text).replace(" ", ""))]
+    blank = [text for text in texts.unique().tolist() if _PLACEHOLDER.fullmatch(words(text).replace(" ", ""))]
     return texts.mask(texts.isin(blank), "")
 
 
@@ -96,7 +98,7 @@ def path_parts(names: pd.Series) -> Iterator[Candidate]:
 
 def parts(source: str, texts: pd.Series) -> Iterator[Candidate]:
     """The text, its beginnings, and each of its words and numbers counted from either end."""
-    rows, distinct = pd.factorize(texts)
+    rows, distinct = pd.factorize(texts.to_numpy(object))
     chunks, atoms = ([pattern.findall(text) for text in distinct] for pattern in (_WORD, _ATOM))
     numbers = [[atom for atom in each if atom[-1].isdigit()] for each in atoms]
     ways = [list(distinct)]

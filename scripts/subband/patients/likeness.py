@@ -22,11 +22,19 @@ def embedded(features: Array) -> Array:
     def standard(rows: Array) -> Array:
         return np.nan_to_num((rows - centre) / spread).clip(-WILD, WILD).astype(np.float32)
 
-    _, strengths, axes = np.linalg.svd(standard(sample.data), full_matrices=False)
+    strengths, axes = _principal(standard(sample.data).astype(np.float64))
     # In a small cohort the later axes are noise, which whitening would bring forward.
-    scale = np.sqrt(strengths.clip(1e-6 + np.median(strengths[:DIMENSIONS]) / 2))
-    axes = (axes / scale[:, None])[:DIMENSIONS].T
+    scale = np.sqrt(strengths.clip(1e-6 + np.median(strengths) / 2))
+    axes = (axes / scale).astype(np.float32)
     return np.vstack([standard(features[start : start + SAMPLE]) @ axes for start in range(0, len(features), SAMPLE)])
+
+
+def _principal(rows: Array) -> tuple[Array, Array]:
+    """The largest singular values, and their axes as columns, in a third of the time of a whole decomposition."""
+    is_wide = len(rows) < rows.shape[1]
+    squares, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+    strengths, vectors = np.sqrt(squares[::-1][:DIMENSIONS].clip(0)), np.fliplr(vectors)[:, :DIMENSIONS].copy()
+    return strengths, rows.T @ vectors / strengths.clip(1e-9 + 1e-5 * strengths[0]) if is_wide else vectors
 
 
 class Evidence(NamedTuple):
