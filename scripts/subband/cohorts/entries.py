@@ -49,7 +49,9 @@ class Listing:
 
 def tidy(text: str) -> str:
     """Remove the differences that cannot be seen: stray spaces, and how an accent is encoded."""
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text))
+    return " ".join(text.split())
 
 
 def known(text: str) -> str:

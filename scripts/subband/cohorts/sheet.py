@@ -184,7 +184,7 @@ def _read_row(
     label, patient, site = tidy(row.get("label", "")), known(row.get("patient", "")), known(row.get("site", ""))
     if labelled and patient in FORMULA_ERRORS:
         faults.append(f"the patient is {patient}. Mend the formula, or empty the cell.")
-    if any(re.search("[\r\n]", cell) for role, cell in row.items() if role != "site"):
+    if any("\r" in cell or "\n" in cell for role, cell in row.items() if role != "site"):
         faults.append("a cell spans several lines. Remove the line break, or close its quotation mark.")
     paths = {"image": "", "mask": ""}
     for role in filter(row.get, list(paths)):

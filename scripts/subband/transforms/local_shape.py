@@ -1,7 +1,7 @@
 """Spots, lines and edges at one scale, from the first and second derivative-of-Gaussian wavelets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class Jet(NamedTuple):
     """A level's derivatives at every `step`-th pixel. The principal curvatures are `bend` +- `skew`."""
 
     step: int
-    inside: Array | slice  # of the foreground, among the flattened pixels
+    within: Callable[[Array], Array]  # gives a map's values at each foreground pixel
     grey: Array
     dx: Array
     dy: Array
@@ -54,10 +54,6 @@ class Jet(NamedTuple):
     plus: Array  # (xx - yy) / 2
     cross: Array  # xy
     skew: Array  # the length of (plus, cross)
-
-    def within(self, values: Array) -> Array:
-        """At each foreground pixel."""
-        return values.ravel()[self.inside]
 
     def around(self, values: Array, sigma: float) -> Array:
         """The local mean at each foreground pixel, with `sigma` in the level's pixels."""

@@ -85,7 +85,8 @@ def _faces(mask: Array, spacing: Array) -> tuple[Array, Array]:
 def _hull(points: Array) -> tuple[float, float, float]:
     """The diameter, size and surface of the convex hull of points around 0."""
     if points.shape[1] == 2:  # spares a study of pictures the import of SciPy
-        corners = points[cv2.convexHull(np.ascontiguousarray(points, np.float32), returnPoints=False).ravel()]
+        rows = cv2.convexHull(np.ascontiguousarray(points, np.float32), returnPoints=False)
+        corners = points[rows.ravel().astype(int)]
         (y, x), (down, across) = corners.T, (np.roll(corners, 1, axis=0) - corners).T
         size, surface = abs(x @ down - y @ across) / 2, np.hypot(down, across).sum()
     else:

@@ -1,5 +1,6 @@
 """An image at five resolutions, in standard units, with its foreground."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -69,9 +70,12 @@ def pyramid(image: Image, cell: float = 0) -> Pyramid:
     return Pyramid(_level(finest / spread, foreground), octaves, zero, (top - zero) * spread)
 
 
-def chosen(inside: Array) -> Array | slice:
-    """An index into the flattened pixels. Often all are inside, and then it copies nothing."""
-    return np.s_[:] if inside.all() else np.flatnonzero(inside)
+def chosen(inside: Array) -> Callable[[Array], Array]:
+    """Gives the values inside, flattened. Often all are, and then it copies nothing."""
+    if inside.all():
+        return lambda values: values.ravel()
+    places = np.flatnonzero(inside)
+    return lambda values: values.take(places, mode="clip")  # twice as fast as checking the bounds
 
 
 def _cells(image: Image) -> tuple[int, int]:
@@ -96,7 +100,7 @@ def _foreground(pixels: Image, dark: float) -> Array | None:
         if np.count_nonzero(end) >= least:
             broad = cv2.morphologyEx(end.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
             if cv2.countNonZero(broad) >= least:
-                foreground *= 1 - broad
+                foreground *= broad == 0
     return foreground if LEAST_FOREGROUND * pixels.size <= cv2.countNonZero(foreground) < pixels.size else None
 
 

@@ -28,8 +28,8 @@ def gabor_moduli(pixels: Array) -> Array:
 
 def gabor_statistics(level: Level, cells: int) -> Named:
     """The energy's spread, direction and clumping, and its place on a grid of `cells` x `cells`."""
-    moduli, where = gabor_moduli(level.pixels), chosen(level.inside)
-    inside = np.array([modulus.ravel()[where] for modulus in moduli]) + FLOOR
+    moduli, within = gabor_moduli(level.pixels), chosen(level.inside)
+    inside = np.array(list(map(within, moduli))) + FLOOR
     energy = inside.sum(0)
     usual, overall = mean(energy), mean(moduli.ravel()) + FLOOR
     found = named("gabor_", ANGLES, np.log(mean(inside) * len(ANGLES) / usual))
