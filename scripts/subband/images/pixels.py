@@ -78,7 +78,9 @@ def without_alpha(pixels: Array, white: float) -> Array:
     """Drop the last channel. Where it varies, lay the picture over black to keep hidden pixels out."""
     pixels = _planar(pixels)
     colour, alpha = pixels[..., :-1], pixels[..., -1:]
-    if alpha.min() != alpha.max():
+    if (varies := alpha.min() != alpha.max()) and ((alpha == 0) | (alpha == white)).all():
+        colour = colour * (alpha > 0)
+    elif varies:
         blended = colour * (alpha / np.float32(white))
         colour = blended if colour.dtype.kind == "f" else np.rint(blended).astype(colour.dtype)
     return colour[..., 0] if colour.shape[2] == 1 else colour

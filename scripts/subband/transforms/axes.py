@@ -29,10 +29,10 @@ def averaging(length: int, cells: int) -> Array:
     return (overlaps.clip(0) * cells / length).astype(np.float32)
 
 
-def gaussian(offsets: Array, sigma: float | Array) -> Array:
+def gaussian(offsets: Array, sigma: float | Array, dtype: type = float) -> Array:
     """Cut off at 4 sigmas, since numbers near 0 are slow to multiply. It is not normalised."""
     squares = np.square(offsets / sigma)
-    return np.exp(-0.5 * np.minimum(squares, 16)) * (squares < 16)
+    return np.exp(-0.5 * np.minimum(squares, 16, dtype=dtype)) * (squares < 16)
 
 
 @lru_cache(maxsize=1024)

@@ -28,9 +28,9 @@ def outline_statistics(mask: Array, spacing: Array) -> Named:
     variances, axes = np.linalg.eigh(covariance)
     # It maps the ellipsoid that has the region's moments onto the unit ball.
     rounding = axes / np.sqrt((dimensions + 2) * variances)
-    rim, areas = _faces(mask, spacing)
+    rim, areas, is_corner = _faces(mask, spacing)
     rim -= centre
-    diameter, hull_size, hull_surface = _hull(rim.T)
+    diameter, hull_size, hull_surface = _hull(rim.T[is_corner])
     surface, *smoother = _surfaces(mask, spacing, radius)
     ball = dimensions * filled / radius
 
@@ -69,17 +69,23 @@ def _places(mask: Array) -> Array:
     return np.array(np.unravel_index(mask.ravel().nonzero()[0], mask.shape))
 
 
-def _faces(mask: Array, spacing: Array) -> tuple[Array, Array]:
-    """The centres of the faces between inside and outside, with axes (axis, face), and their shares of the surface."""
+def _faces(mask: Array, spacing: Array) -> tuple[Array, Array, Array]:
+    """The centres of the faces between inside and outside, with axes (axis, face), and their shares of the surface.
+
+    Last, whether each could be a corner of the hull, which one that lies between two others cannot.
+    """
     padded = np.zeros([side + 2 for side in mask.shape], bool)
     padded[(slice(1, -1),) * mask.ndim] = mask
     flat, changes = padded.ravel(), np.zeros((mask.ndim, *padded.shape), bool)
     for change, stride in zip(changes.reshape(mask.ndim, -1), padded.strides, strict=True):
         np.not_equal(flat[:-stride], flat[stride:], out=change[:-stride])
+    faces, between = changes.ravel(), np.zeros(changes.size, bool)
+    for stride in padded.strides:
+        between[stride:-stride] |= faces[: -2 * stride] & faces[2 * stride :]
     places = _places(changes)
     axis, areas = places[0], (1 / spacing)[places[0]]
     centres = places[1:] - 1 + 0.5 * (axis == np.arange(mask.ndim)[:, None])
-    return centres * spacing[:, None], areas / areas.sum()
+    return centres * spacing[:, None], areas / areas.sum(), ~between[faces]
 
 
 def _hull(points: Array) -> tuple[float, float, float]:
@@ -117,10 +123,9 @@ def _bell(length: int, sigma: float) -> tuple[Array, Array, float]:
     """A blur and its slope as matrices, and the stride of their outputs."""
     stride = max(1, 0.8 * sigma)
     count = math.ceil((length + 5 * sigma) / stride)
-    first = (length - 1 - (count - 1) * stride) / 2
-    offsets = np.subtract.outer(first + stride * np.arange(count), np.arange(length)).astype(np.float32)
-    weights = gaussian(offsets, sigma) / (sigma * math.sqrt(2 * math.pi))
-    return weights, weights * offsets / sigma**2, stride
+    offsets = ((np.arange(count) - (count - 1) / 2) * stride + (length - 1) / 2)[:, None] - np.arange(length)
+    weights = gaussian(offsets, sigma, np.float32) / (sigma * math.sqrt(2 * math.pi))
+    return weights, weights * offsets.astype(np.float32) / sigma**2, stride
 
 
 def _radial(name: str, rim: Array, areas: Array) -> Named:
