@@ -22,11 +22,19 @@ def embedded(features: Array) -> Array:
     def standard(rows: Array) -> Array:
         return np.nan_to_num((rows - centre) / spread).clip(-WILD, WILD).astype(np.float32)
 
-    _, strengths, axes = np.linalg.svd(standard(sample.data), full_matrices=False)
+    strengths, axes = _principal(standard(sample.data).astype(np.float64))
     # In a small cohort the later axes are noise, which whitening would bring forward.
-    scale = np.sqrt(strengths.clip(1e-6 + np.median(strengths[:DIMENSIONS]) / 2))
-    axes = (axes / scale[:, None])[:DIMENSIONS].T
+    scale = np.sqrt(strengths.clip(1e-6 + np.median(strengths) / 2))
+    axes = (axes / scale).astype(np.float32)
     return np.vstack([standard(features[start : start + SAMPLE]) @ axes for start in range(0, len(features), SAMPLE)])
+
+
+def _principal(rows: Array) -> tuple[Array, Array]:
+    """The largest singular values, and their axes as columns, in a third of the time of a whole decomposition."""
+    is_wide = len(rows) < rows.shape[1]
+    squares, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+    strengths, vectors = np.sqrt(squares[::-1][:DIMENSIONS].clip(0)), np.fliplr(vectors)[:, :DIMENSIONS].copy()
+    return strengths, rows.T @ vectors / strengths.clip(1e-9 + 1e-5 * strengths[0]) if is_wide else vectors
 
 
 class Evidence(NamedTuple):
@@ -46,13 +54,14 @@ class Likeness:
         self.points = unit(points - pd.DataFrame(points).groupby(classes).transform("mean").to_numpy()).astype(float)
         self.variance = max(float(np.square(self.points.T @ self.points).sum()) / len(points) ** 2, 1e-3)  # of a cosine
         # With the mean gone, two images of a small class are unlike by construction.
-        self.chance = np.sqrt(1 / np.bincount(classes).clip(2))[classes, None] * np.eye(classes.max() + 1)[classes]
+        chance = np.sqrt(1 / np.bincount(classes).clip(2))[classes, None] * np.eye(classes.max() + 1)[classes]
+        self.columns = np.vstack([self.points.T, chance.T, np.ones(len(points))]).copy()
 
     def evidence(self, values: Array, groups: Array) -> Evidence:
         """For `values`, numbered in their order and -1 where unknown. Pairs within `groups` are not counted."""
         rows = np.flatnonzero(values >= 0)
         values = values[rows]
-        points = np.hstack([self.points[rows], self.chance[rows], np.ones((len(rows), 1))])
+        points = self.columns.take(rows, axis=1).T
         cells, first, cell = np.unique(groups[rows] * len(groups) + values, return_index=True, return_inverse=True)
         whole, parts, value = _sums(points, values), _sums(points, cell), values[first]
         same = _products(whole, whole) - _sums(_products(parts, parts), value)
@@ -75,9 +84,7 @@ class Likeness:
 
 
 def _sums(rows: Array, numbers: Array) -> Array:
-    from scipy.sparse import csr_array
-
-    return csr_array((np.ones(len(numbers)), (numbers, np.arange(len(numbers))))) @ rows
+    return np.column_stack([np.bincount(numbers, column) for column in rows.T])
 
 
 def _products(first: Array, second: Array) -> Array:

@@ -29,10 +29,10 @@ def averaging(length: int, cells: int) -> Array:
     return (overlaps.clip(0) * cells / length).astype(np.float32)
 
 
-def gaussian(offsets: Array, sigma: float | Array) -> Array:
+def gaussian(offsets: Array, sigma: float | Array, dtype: type = float) -> Array:
     """Cut off at 4 sigmas, since numbers near 0 are slow to multiply. It is not normalised."""
     squares = np.square(offsets / sigma)
-    return np.exp(-0.5 * np.minimum(squares, 16)) * (squares < 16)
+    return np.exp(-0.5 * np.minimum(squares, 16, dtype=dtype)) * (squares < 16)
 
 
 @lru_cache(maxsize=1024)
@@ -42,6 +42,13 @@ def spread_over(length: int, count: int) -> Array:
         return np.arange(length)
     half = ((np.arange((count + 1) // 2) + 0.5) * length / count).astype(int)
     return np.union1d(half, length - 1 - half)
+
+
+def at_places(values: Array, places: Sequence[Array]) -> Array:
+    """As `values[np.ix_(*places)]`, in a third of the time. Places rise, so as many as the axis is long are all."""
+    for axis, each in enumerate(places):
+        values = values if len(each) == values.shape[axis] else values.take(each, axis)
+    return values
 
 
 def is_most(shares: Array) -> Array:
