@@ -57,5 +57,5 @@ def _collapse(outcome: Outcome) -> str:
     found = outcome.conclusion
     opening = "The test score falls far below cross-validation's."
     if found.test_differs:
-        return f"{opening} The test {outcome.noun} differ from the training {outcome.noun} in {listed(found.test_differs)}."
+        return f"{opening} The test {outcome.noun} differ from the training set in {listed(found.test_differs)}."
     return f"{opening} Nothing that was measured differs between the two sets: check that they were labelled alike."
