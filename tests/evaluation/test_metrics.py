@@ -17,7 +17,9 @@ from subband.validation.simulation import simulate
 
 def predictions_of(truth, scores):
     zeros = np.zeros(len(truth), int)
-    return Predictions(np.arange(len(truth)), zeros, zeros, np.array(truth), np.array(scores, float), zeros)
+    return Predictions(
+        np.arange(len(truth)), zeros, zeros, np.array(truth), np.array(scores, float), zeros, np.empty((len(truth), 0))
+    )
 
 
 def values_of(truth, scores, metric, groups=None, positive=1):

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 
 from commands import save, write_sheet
 from pictures import LABELS, SIDE, save_dicom, tissue
+from subband.studies.explanation import Explanation
 from subband.studies.gallery import gallery
 from subband.studies.methods_text import methods_paragraph
 from whole_study import study_of
@@ -38,8 +39,8 @@ def test_a_site_that_the_label_follows_confounds(tmp_path, rng):
     studied = study_of(sheet, tmp_path)
     assert (studied.answer.verdict, studied.answer.explained_by) == ("confounded", ["site"])
     assert studied.answer.text.startswith("The score is confounded by the site")
-    assert "confounded by the site" in methods_paragraph(studied.outcome)
-    by_protocol = studied.scores.set_index("protocol")["value"]
+    assert "confounded by the site" in methods_paragraph(studied.outcome, Explanation())
+    by_protocol = studied.scores.groupby("protocol")["value"].first()
     assert by_protocol["within_sites"] < 0.75 > by_protocol["leave_one_site_out"]
     assert studied.model().verdict == "confounded"
 

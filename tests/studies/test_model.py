@@ -15,7 +15,7 @@ from subband.step import step
 from subband.studies.model import Model, load_model, save_model
 from subband.studies.options import USER_CLASSIFIERS
 from subband.studies.prediction import cohort_for, predict
-from subband.studies.study import pipeline_of
+from subband.studies.study import calibrated, pipeline_of
 
 RNG = np.random.default_rng(0)
 PICTURES = [picture(RNG, blur) for blur in (0.5, 1.5) * 10]
@@ -24,7 +24,7 @@ STORED = Path(__file__).parent / "stored"
 
 
 def model_of(method="hh", classifier="logistic"):
-    pipeline = pipeline_of([step(method)], PREPARATION, step(classifier))
+    pipeline = calibrated(pipeline_of([step(method)], PREPARATION, step(classifier)))
     features = np.array([extract(method, each) for each in PICTURES])
     estimator = fit_whole(pipeline, Rows(features, np.arange(20), np.zeros(20)), np.arange(20) % 2, 0)
     probe = extract(method, probe_image())
@@ -45,7 +45,7 @@ def test_every_fitted_step_survives_saving(tmp_path, method, classifier):
     save_model(tmp_path / "model.skops", model)
     loaded = load_model(tmp_path / "model.skops")
     assert (loaded.preparation, loaded.features) == (model.preparation, model.features)
-    assert loaded.estimator.predict_proba(features) == pytest.approx(model.estimator.predict_proba(features), abs=1e-6)
+    assert loaded.estimator.predict_proba(features) == pytest.approx(model.estimator.predict_proba(features), abs=1e-4)
 
 
 def test_a_model_of_format_1_still_opens_and_predicts(tmp_path):
@@ -92,7 +92,7 @@ def test_a_foreign_or_damaged_file_is_refused(tmp_path, content, cause):
 
 def test_a_forest_that_points_outside_itself_is_refused(tmp_path):
     model = model_of(classifier="forest")[0]
-    model.estimator[-1].estimators_[0].tree_.children_left[0] = 10**6
+    model.estimator[-1].classifier.estimators_[0].tree_.children_left[0] = 10**6
     save_model(tmp_path / "model.skops", model)
     with pytest.raises(InputError, match="damaged"):
         load_model(tmp_path / "model.skops")

@@ -2,17 +2,19 @@
 
 import json
 import re
+import shlex
 import shutil
 import sys
 
 import numpy as np
 import pytest
+import yaml
 
 from commands import QUICK, call, extracted, headline, picture, rows, save, subband, write_sheet, write_study
 from subband import extract, feature_names, read_image
 from subband.files import STUDY_FILES, WORKFLOW, folder_state
 from subband.launcher.cli import build_parser
-from subband.launcher.run import build_config
+from subband.launcher.configuration import build_config
 
 AWKWARD = "a b [1] {x} 'q' \"d\" $HOME é 肺"
 pytestmark = pytest.mark.xdist_group("run")
@@ -59,21 +61,25 @@ def test_the_tables_have_the_documented_columns(study):
         "n_patients",
     ]
     assert (out / "audit.csv").read_text().startswith("check,image,other,detail\n")
-    assert len(rows(out / "differences.csv")) == 24 * 23 / 2
     understood = [{column: row[column] for column in listed[0]} for row in rows(out / "samples.csv")]
     assert understood == sorted(listed, key=lambda row: row["image"])
 
 
-def test_all_methods_share_folds_that_keep_patients_whole(study):
-    predictions = rows(study[1] / "predictions.csv")
-    assert len(predictions) == 40 * 3 * 24
+def test_run_yaml_gives_the_same_study_again_and_all_methods_share_its_folds(study, tmp_path):
+    record = yaml.safe_load((study[1] / "run.yaml").read_text())
+    assert shlex.split(record["command"]) == ["subband", "run", "scans", "--out", f"out {AWKWARD}"]
+    assert {"date", "seed", "folds"} <= set(record)
+    subband("run", "--configfile", study[1] / "run.yaml", "--out", tmp_path, "--features", "all")
+    predictions = rows(tmp_path / "predictions.csv")
+    assert [row for row in predictions if row["features"] == "texture"] == rows(study[1] / "predictions.csv")
+    assert (len(predictions), len(rows(tmp_path / "differences.csv"))) == (40 * 3 * 12, 12 * 11 / 2)
     assert len({(row["repeat"], row["patient"], row["fold"]) for row in predictions}) == 3 * 20
 
 
 def test_the_feature_table_holds_what_extract_gives(study):
     row = rows(study[1] / "features.csv")[0]
-    stored = [float(row[f"dwt_gabor_{name}"]) for name in feature_names("dwt_gabor")]
-    assert stored == pytest.approx(extract("dwt_gabor", read_image(study[0] / "scans" / row["image"])), rel=1e-6)
+    stored = [float(row[f"texture_{name}"]) for name in feature_names("texture")]
+    assert stored == pytest.approx(extract("texture", read_image(study[0] / "scans" / row["image"])), rel=1e-6)
 
 
 def test_the_report_can_be_forwarded(study):
@@ -90,8 +96,19 @@ def test_predict_labels_new_images_and_overwrites_only_its_own_file(study, tmp_p
     for _ in range(2):
         subband("predict", tmp_path, tmp_path / "new", "--out", tmp_path / "labels.csv")
     predicted = rows(tmp_path / "labels.csv")
-    assert list(predicted[0]) == ["image", "predicted", "score_coarse", "score_fine", "reason"]
+    numbers = ["score_coarse", "score_fine", "probability_coarse", "probability_fine"]
+    assert list(predicted[0]) == ["image", "predicted", *numbers, "reason"]
     assert {row["image"]: row["predicted"] for row in predicted} == {row["image"]: row["label"] for row in listed}
+    subband(
+        "predict",
+        tmp_path,
+        write_sheet(tmp_path / "new/ids.csv", listed),
+        "--out",
+        tmp_path / "labels.csv",
+        "--per-patient",
+    )
+    by_patient = {(row["patient"], row["predicted"], row["n_images"]) for row in rows(tmp_path / "labels.csv")}
+    assert by_patient == {(row["patient"], row["label"], "2") for row in listed}
     sheet = write_sheet(tmp_path / "new/sheet.csv", [row | {"my review": "agreed"} for row in predicted])
     assert "holds more than earlier predictions" in subband("predict", tmp_path, sheet, "--out", sheet, code=1)
 

@@ -30,7 +30,7 @@ def fitted_to(model: Model, cohort: Cohort) -> tuple[Cohort, list[str]]:
     if model.verdict == "confounded":
         notes.append(f"The model's own study was confounded by {listed(model.explained_by)}.")
     columns = [*others, *(FEATURE + name for name in model.table_columns)]
-    return Cohort(table[columns]), [*notes, *size_warning(model, cohort)]
+    return Cohort(table[columns]), [*notes, *size_warning(model, cohort, names_one=False)]
 
 
 def without_seen(model: Model, cohort: Cohort, likeness: Array, by_id: bool) -> tuple[Cohort, list[Finding]]:

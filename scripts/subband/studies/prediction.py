@@ -78,11 +78,12 @@ def _mismatches(model: Model, sample: Sample, slices: int) -> Iterator[str]:
         yield f"{sample.image}: the model was trained on {kind}. Give it those."
 
 
-def size_warning(model: Model, cohort: Cohort) -> Iterator[str]:
+def size_warning(model: Model, cohort: Cohort, names_one: bool = True) -> Iterator[str]:
     (least, most), longer_sides = model.sides, cohort.with_role(FILE)[["width", "height"]].max(axis=1)
-    if unlike := (~longer_sides.between(least / SIZE_MARGIN, most * SIZE_MARGIN)).sum():
+    if len(unlike := cohort.table["image"][~longer_sides.between(least / SIZE_MARGIN, most * SIZE_MARGIN)]):
+        example = f", such as {unlike.iloc[0]}," * names_one
         yield (
-            f"{unlike} of the images are far from the training images' size ({least} to {most} px). "
+            f"{len(unlike)} of the images{example} are far from the training images' size ({least} to {most} px). "
             "Texture changes with scale, so do not trust their labels."
         )
 

@@ -161,7 +161,7 @@ class StudyAnalysis:
         whole = Design(task, Protocol(HELD_OUT, Holdout(0, test_from="train"), 1))
 
         def trained(chosen: Iterable[Pipeline], design: Design = sound) -> list[Experiment]:
-            ready = (calibrated(each, study.sensitivity, task.positive_class) for each in chosen)
+            ready = (calibrated(each, study.sensitivity, task.positive_class if labels else 1) for each in chosen)
             return [Experiment(design, each) for each in dict.fromkeys(ready)]
 
         own, clinical = [] if saved else pipelines, (TableColumns("clinical", covariates),) * bool(covariates)
