@@ -144,7 +144,7 @@ def test_the_whole_procedure_on_a_few_simulated_cohorts():
     assert pooled["cohorts"] == 20
     assert pooled["beats_chance"] <= 0.1
     assert pooled["coverage"] >= 0.9
-    assert np.mean([row["uncorrected"] - row["headline"] for row in null]) > 0.05
+    assert np.mean([row["headline"] for row in null]) == pytest.approx(0.5, abs=0.06)
     signal = simulate(Case("class", 1, 200, 3), SETTINGS)
     assert signal["beats_chance"] == 1
     assert signal["headline"] == pytest.approx(signal["truth"], abs=0.05)

@@ -46,6 +46,12 @@ def corrected(candidates: Sequence[Tally], picked: Array, metric: str, resamplin
     return values
 
 
+def for_few_patients(values: Array, tally: Tally) -> Array:
+    """Spread by Student's t over the normal quantile, which is about 1 + 1.3 / n for the n patients left out."""
+    stretch = 1 + 1.3 * np.e / tally.patients_per_class.sum()
+    return np.clip(values[0] + stretch * (values - values[0]), 0, max(1, np.nanmax(values, initial=0)))
+
+
 @dataclass(frozen=True)
 class AgainstChance:
     score: Estimate

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dposv
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
@@ -23,6 +24,7 @@ INTERCEPT = 3  # a constant in the kernel
 # Past the most landmarks the kernel is approximated, so that time grows linearly. The product bounds memory.
 MOST_LANDMARKS, FEWEST_LANDMARKS, MOST_PRODUCTS = 1500, 300, 3e7
 BATCH = 4096
+NO_GROUPS = np.empty(0, int)
 
 
 class _Trained(NamedTuple):
@@ -40,7 +42,7 @@ class JoinedRidge(ClassifierMixin, BaseEstimator):
     def __init__(self, blocks: tuple[int, ...] = ()) -> None:
         self.blocks = blocks
 
-    def fit(self, X: Array, y: Array, groups: Array, folds: Sequence[tuple[Array, Array]]) -> Self:
+    def fit(self, X: Array, y: Array, groups: Array = NO_GROUPS, folds: Sequence[tuple[Array, Array]] = ()) -> Self:
         """`folds` has masks of training and test rows. `held_out_` gets the test rows' scores, and their classes."""
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.blocks_ = np.array(self.blocks or [0] * X.shape[1])
@@ -133,15 +135,19 @@ class JoinedRidge(ClassifierMixin, BaseEstimator):
 def _joined(kernels: Sequence[Array], weights: Array) -> Array:
     joined = np.full_like(kernels[0], INTERCEPT)
     for each, weight in zip(kernels, weights.tolist(), strict=True):
-        joined += weight * each if weight else 0
+        if weight:
+            joined += weight * each
     return joined
 
 
 def _solved(matrix: Array, diagonal: Array | float, right: Array) -> Array:
     """A little more is added, since the matrix was rounded to single precision."""
     matrix = matrix.astype(np.float64)
-    matrix[np.diag_indices(len(matrix))] += diagonal + 1e-6 * matrix.diagonal().max()
-    return cho_solve(cho_factor(matrix.T, overwrite_a=True, check_finite=False), right, check_finite=False)
+    matrix.flat[:: len(matrix) + 1] += diagonal + 1e-6 * matrix.diagonal().max()
+    *_, solution, failed = dposv(matrix.T, right, overwrite_a=True)  # `solve` takes longer to check than to solve
+    if failed:
+        raise np.linalg.LinAlgError("the ridge's kernel is not positive definite")
+    return solution
 
 
 def _targets(labels: Array, classes: int) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from subband.arrays import Array
 from subband.evaluation.experiment import Experiment
 from subband.evaluation.extraction import Features
 from subband.evaluation.metrics import BRIER, METRICS, PREDICTIVE_VALUES, RECALL, Estimate, Resampling, Tally, summarise
-from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners
+from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, for_few_patients, winners
 from subband.evaluation.predictions import Predictions
 from subband.evaluation.results import Results
 from subband.studies.chance import tested
@@ -168,7 +168,7 @@ class StudyScores:
     def _picked_values(self, picked: Array, tallies: Sequence[Tally], metric: str) -> Array:
         if self.plan.is_external:
             return self._own_values(tallies, metric)
-        return corrected(tallies, picked, metric, self.resampling)
+        return for_few_patients(corrected(tallies, picked, metric, self.resampling), tallies[0])
 
     def _own_values(self, tallies: Sequence[Tally], metric: str) -> Array:
         return tallies[0].metric(metric, self.resampling)

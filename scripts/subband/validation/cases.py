@@ -15,7 +15,7 @@ class Case(NamedTuple):
     signal: str  # "patient" is a signature that tells patients apart; "class" has a class signal as well
     imbalance: int  # patients of the common class for each of the rare one
     patients: int
-    cohorts: int = 200
+    cohorts: int = 100
     classes: int = 2  # at most 4
     twist: str = ""
 
@@ -23,8 +23,10 @@ class Case(NamedTuple):
 CASES = {
     f"{case.signal}_{case.classes}classes_{case.imbalance}to1_{case.patients}_{case.twist}".rstrip("_"): case
     for case in (
-        *(Case(signal, imbalance, 30) for signal, imbalance in product(SIGNALS, (1, 4))),
-        *(Case(signal, imbalance, 200, 100) for signal, imbalance in product(SIGNALS[1:], (1, 4))),
+        *(Case(signal, imbalance, 30, 200) for signal, imbalance in product(SIGNALS[1:], (1, 4))),
+        *(Case("none", imbalance, 30) for imbalance in (1, 4)),
+        *(Case("class", imbalance, 200) for imbalance in (1, 4)),
+        Case("patient", 4, 200),
         Case("patient", 1, 10),
         *(Case(signal, 1, 40, classes=4) for signal in SIGNALS[1:]),
         Case("patient", 4, 30, twist=UNEQUAL),

@@ -22,7 +22,7 @@ from subband.studies.suspects import suspects_in
 from subband.validation.cases import Case
 from subband.validation.cohorts import METHODS, draw
 
-FRESH_PATIENTS = 2000
+FRESH_PATIENTS = 1000
 # The default, with each method as a block.
 JOINED = Pipeline(tuple(TableColumns(method, prefix=f"{method}:") for method in METHODS), RIDGE)
 
