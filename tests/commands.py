@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from subband.files import PACKAGE, WORKFLOW
+from subband.launcher.job_server import LIBRARIES, serving
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(PACKAGE.parent), "no_proxy": "127.0.0.1", "HF_HUB_OFFLINE": "1"}
 SUBBAND = [sys.executable, "-c", "import sys; from subband.launcher.cli import main; sys.exit(main())"]
@@ -23,15 +24,10 @@ TABLES = ("scores.csv", "predictions.csv", "samples.csv", "audit.csv", "differen
 
 @cache
 def preloaded():
-    """An environment in which Snakemake's jobs find the libraries imported. In ENVIRONMENT, they start from nothing."""
-    if sys.platform != "linux":
-        return ENVIRONMENT
-    code, folder = Path(__file__).with_name("preloading"), tempfile.TemporaryDirectory()
-    environment = ENVIRONMENT | {"OPENCV_FOR_THREADS_NUM": "1"}
-    server = subprocess.Popen([sys.executable, code / "server.py", folder.name], stdin=subprocess.PIPE, env=environment)
-    atexit.register(folder.cleanup)
-    atexit.register(server.communicate)
-    return ENVIRONMENT | {"PYTHONPATH": f"{PACKAGE.parent}:{code}", "PRELOADED_IN": folder.name}
+    """An environment in which all runs share one job server. It holds no code of the product, which tests may edit."""
+    stack, more = ExitStack(), ["pydicom", "scipy.signal", "matplotlib.backends.backend_pdf", "fontTools.subset"]
+    atexit.register(stack.close)
+    return ENVIRONMENT | stack.enter_context(serving([*LIBRARIES, *more]))
 
 
 def call(command, cwd=None, code=0):

@@ -8,6 +8,7 @@ from concurrent import futures
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+JOB_SERVER = "SUBBAND_JOB_SERVER"  # names the folder of its socket; see launcher/job_server.py
 
 
 def tune_workers() -> None:

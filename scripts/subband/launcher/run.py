@@ -10,11 +10,13 @@ import textwrap
 import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 from subband.errors import InputError
 from subband.files import OUTPUT_MARKER, STUDY_FILES, TEST_LOOKS, atomic, model_file, write_json
 from subband.launcher.configuration import NAME, RUN_FILE, build_config, record_run
+from subband.launcher.job_server import LIBRARIES, OWN_MODULES, serving
 from subband.launcher.progress import follow
 from subband.launcher.snakemake_command import find_profile, locked, snakemake
 from subband.workflow.failures import MARK, causes
@@ -72,10 +74,11 @@ def _run_workflow(folder: Path, options: Namespace, lock: int | None) -> None:
     started, understood = time.time(), folder / "work/studies" / NAME / "understood.txt"
     reading, writing = os.pipe()
     with (
+        nullcontext({}) if options.profile else serving([*LIBRARIES, *OWN_MODULES]) as of_server,
         subprocess.Popen(
             command,
             cwd=folder,
-            env=os.environ | {CHANNEL: str(writing)},
+            env=os.environ | of_server | {CHANNEL: str(writing)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             errors="replace",

@@ -1,11 +1,11 @@
 """Label new images with a saved model, through exactly the training's preparation."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from subband.arrays import Array
 from subband.cohorts.cohort import FEATURE, FILE, HEADER, Cohort
@@ -18,9 +18,10 @@ from subband.evaluation.training import class_scores, cutoffs_of
 from subband.features.cache import compute
 from subband.sample import Sample
 from subband.studies.model import Model
+from subband.workers import side_by_side
 
 BATCH = 2048
-WORTH_A_PROCESS = 64  # images
+WORTH_A_PROCESS = 8  # images
 SIZE_MARGIN = 1.25
 
 
@@ -133,9 +134,9 @@ def _batches(model: Model, cohort: Cohort, cores: int) -> Iterator[tuple[slice, 
         yield np.s_[:], values, values
         return
     sources = list(dict.fromkeys([*model.sources, *[model.likeness] * bool(model.familiar)]))
-    workers = Parallel(min(cores, 1 + len(cohort) // WORTH_A_PROCESS))
+    workers = min(cores, 1 + len(cohort) // WORTH_A_PROCESS)
     for rows in (np.s_[start : start + BATCH] for start in range(0, len(cohort), BATCH)):
-        vectors = workers(delayed(compute)(sample, sources) for sample in cohort.samples[rows])
+        vectors = side_by_side(partial(compute, sources=sources), cohort.samples[rows], workers)
         by_source = dict(zip(sources, map(np.array, zip(*vectors, strict=True)), strict=True))
         features = np.hstack([by_source[source] for source in model.sources])
         yield rows, features, by_source.get(model.likeness, features)

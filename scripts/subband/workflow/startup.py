@@ -12,7 +12,7 @@ from subband.files import PACKAGE, WORKFLOW
 from subband.settings import Settings, check_config
 from subband.studies.options import Study, read_study
 from subband.studies.study import StudyAnalysis
-from subband.workers import tune_workers
+from subband.workers import JOB_SERVER, tune_workers
 from subband.workflow import job_status
 from subband.workflow.failures import MARK
 from subband.workflow.memory import memory_limit
@@ -42,11 +42,13 @@ def read_config(config: Mapping[str, Any]) -> tuple[Settings, dict[str, StudyAna
 
 
 def prepare_jobs(workflow: Any) -> None:
-    if PACKAGE.parent == WORKFLOW / "scripts":  # a clone's jobs, too, must prefer its code to an installed copy
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+    is_local = workflow.resource_settings.nodes is None
+    # A clone's jobs, too, must prefer its code to an installed copy.
+    folders = [PACKAGE.parent] * (PACKAGE.parent == WORKFLOW / "scripts")
+    folders += [PACKAGE / "launcher/handover"] * (is_local and JOB_SERVER in os.environ)
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get("PYTHONPATH")]))
     tune_workers()
     os.environ[job_status.PYTHON] = sys.executable
-    is_local = workflow.resource_settings.nodes is None
     if is_local and "mem_mb" not in workflow.global_resources:
         # However many cores are asked for, jobs wait for memory, and neither swap nor are killed for it.
         megabytes = int(0.8 * memory_limit() / 1e6)
