@@ -8,7 +8,9 @@ import csv
 import os
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 
 # One thread a process. Kernels come from numba's cache as they are needed, which is quicker than the warm-up.
@@ -44,11 +46,9 @@ def features(image: Path, mask: Path) -> np.ndarray:
 
 
 def study(rows: list[dict[str, str]], files: list[tuple[Path, Path]], cores: int) -> None:
-    from multiprocessing import get_context
-
-    first = features(*files[0])  # so that the workers inherit its kernels
-    with get_context("fork").Pool(cores) as pool:
-        rest = pool.starmap_async(features, files[1:], chunksize=1 + len(files) // 100)
+    # The workers inherit the imports. They must fork before any kernel has run, or OpenMP ends them.
+    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
+        found = pool.map(features, *zip(*files, strict=True), chunksize=1 + len(files) // 100)
         from sklearn.impute import SimpleImputer
         from sklearn.linear_model import LogisticRegression
         from sklearn.metrics import balanced_accuracy_score
@@ -56,7 +56,7 @@ def study(rows: list[dict[str, str]], files: list[tuple[Path, Path]], cores: int
         from sklearn.pipeline import make_pipeline
         from sklearn.preprocessing import StandardScaler
 
-        values = np.array([first, *rest.get()])
+        values = np.array(list(found))
     values[~np.isfinite(values)] = np.nan
     labels, patients = ([row[column] for row in rows] for column in ("label", "patient"))
     model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(class_weight="balanced"))

@@ -132,11 +132,7 @@ class Race:
         """Each side with the model of its own study."""
         assert self._studies
         for count, target in ((1, 1), (len(self.table), 2)):
-            arguments = (self.sheet(count), "--out", self.folder / "predicted.csv")
-            seconds = [
-                min(self._subband(side, "predict", self.folder / side, *arguments).seconds for _ in range(3))
-                for side in ("release", "ours")
-            ]
+            seconds = [min(self._predict(side, count).seconds for _ in range(3)) for side in ("release", "ours")]
             yield f"predict, on {count} of {self.cohort}", "the release", *seconds, target
 
     def papers(self) -> Iterator[Row]:
@@ -154,6 +150,10 @@ class Race:
 
     def _run(self, side: str) -> Measured:
         return self._subband(side, "run", self.sheet(), "--out", self.folder / side, "--cores", self.options.cores)
+
+    def _predict(self, side: str, count: int) -> Measured:
+        (out := self.folder / "predicted.csv").unlink(missing_ok=True)
+        return self._subband(side, "predict", self.folder / side, self.sheet(count), "--out", out)
 
     def _installed(self, side: str) -> Path:
         """A copy with its bytecode, as pip leaves it."""

@@ -84,8 +84,8 @@ def augmented(image, rng):
     return copied(cv2.warpAffine(image.copy(), warp, (width, height)), 1, 90)
 
 
-def measure(name, images, patients, step):
-    """Plant three kinds of copy of every `step`th image. Returns the false joins and the shares found."""
+def measure(name, images, patients, step, sought=("mild", "harsh", "augmented")):
+    """Plant three kinds of copy of every `step`th image. Returns the false joins, and the shares found of `sought`."""
     rng, marks, copies = np.random.default_rng(0), [], {"mild": [], "harsh": [], "augmented": []}
     for number, image in enumerate(images):
         marks.append(fingerprint(image))
@@ -97,8 +97,8 @@ def measure(name, images, patients, step):
     fours = rng.permutation(len(marks))[: len(marks) // 4 * 4].reshape(-1, 4)
     false += sum(patients[four[a]] != patients[four[b]] for four in fours for a, b in pairs([marks[n] for n in four]))
     shares = {}
-    for kind, planted in copies.items():
-        found = sets(marks + planted)
+    for kind in sought:
+        found = sets(marks + copies[kind])
         shares[kind] = np.mean(found[: len(marks) : step] == found[len(marks) :])
     print(f"\n{name}: {len(marks)} images, {false} false,", *(f"{kind} {share:.1%}" for kind, share in shares.items()))
     return false, shares
@@ -109,7 +109,8 @@ def measure(name, images, patients, step):
     "kind", ["gratings", "gratings in phase", "blobs", "clouds", "discs", "discs on black", "noise", "flat"]
 )
 def test_look_alikes_are_not_joined_and_textured_copies_are(kind, side):
-    false, found = measure(f"{kind} {side}", generated(kind, side, 24), range(24), step=2)
+    sought = {"gratings": ["mild"], "noise": ["mild"], "clouds": ["mild", "augmented"]}.get(kind, [])
+    false, found = measure(f"{kind} {side}", generated(kind, side, 24), range(24), 2, sought)
     assert false == 0
     if kind in ("gratings", "clouds", "noise"):
         assert found["mild"] >= (0.9 if side > 28 else 0.75)  # shrinking 28 pixels leaves little grain
