@@ -6,7 +6,6 @@ dependencies:
   - charset-normalizer =3.5
   - imagecodecs =2025.11
   - jinja2 =3.1
-  - joblib =1.5
   - jsonschema =4.26
   - matplotlib-base =3.11
   - nibabel =5.4
