@@ -23,7 +23,10 @@ def write_feature_table(path: str | Path, analysis: StudyAnalysis, features: Fea
     names = {
         source: each
         for source, each in names.items()
-        if analysis.study.features or cohort.is_table or len(each) <= WIDEST_BY_DEFAULT
+        if not analysis.study.every_method
+        or source.name == "texture"
+        or len(each) <= WIDEST_BY_DEFAULT
+        or cohort.is_table
     }
     described = sample_table(cohort.kept)[["image", "label", "patient"]]
     matrix = features.matrix(analysis.name, list(names), np.flatnonzero(cohort.in_training | cohort.in_test))
