@@ -67,7 +67,7 @@ def planted(table: pd.DataFrame, scratch: Path) -> str:
             image = plant(read_image(path)) if label else read_image(path)
             cv2.imwrite(str(scratch / file), np.rint(255 * image.clip(0, 1)).astype(np.uint8))
         sheet = saved(chosen.assign(image=files, label=labels)[["image", "label", "patient"]], scratch / "sheet.csv")
-        answer = study_of(sheet, scratch, features=["texture", "dwt_gabor"], repeats=1).answer
+        answer = study_of(sheet, scratch, repeats=1).answer
         verdicts[name] = " by ".join([answer.verdict, *answer.explained_by])
     return str(verdicts)
 
@@ -75,8 +75,7 @@ def planted(table: pd.DataFrame, scratch: Path) -> str:
 def foreign(table: pd.DataFrame, scratch: Path) -> str:
     """A model of two thirds of the patients, on the rest."""
     is_new = table["patient"].isin(table["patient"].drop_duplicates().sample(frac=1 / 3, random_state=RNG))
-    options = {"features": ["texture"], "classifiers": ["logistic"], "repeats": 1, "audit": False}
-    model = study_of(saved(table[~is_new], scratch / "old.csv"), scratch, **options).model()
+    model = study_of(saved(table[~is_new], scratch / "old.csv"), scratch, repeats=1, audit=False).model()
     reasons = labels_for(model, saved(table[is_new], scratch / "new.csv"))["reason"]
     return f"declined {(reasons != '').sum()} of {len(reasons)}: {sorted(set(reasons) - {''})}"
 

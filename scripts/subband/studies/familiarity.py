@@ -9,7 +9,7 @@ import pandas as pd
 from subband.arrays import Array
 from subband.cohorts.cohort import FILE, HEADER, Cohort
 
-MOST_ROWS = 1500  # from which the features' spread is estimated
+MOST_ROWS = 1000  # from which the features' spread is estimated
 MOST_AXES = 48
 FOLDS = 5
 # Past the distance that 98 in 100 held-out training images stay under, with more room where they were few.

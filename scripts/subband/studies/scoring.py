@@ -1,7 +1,7 @@
 """A study's scores: each candidate's, the corrected one for the best of them, and the given test split's."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from itertools import combinations
 
@@ -78,7 +78,12 @@ class StudyScores:
         """Or, of a saved model, on all the rows."""
         tallies = [self.results.tally(each) for each in self.plan.candidates]
         judged = against_chance(self._picked_values(self.picked, tallies, HEADLINE), tallies[0])
-        return tested(judged, self.plan, self.features, tallies[0].predictions if self.plan.is_external else None)
+        if self.plan.is_external:
+            return tested(judged, self.plan, self.features, tallies[0].predictions)
+        # The final model learns from more patients than a fold's does, so the interval reaches further up.
+        (value, low, high), folds = judged.score, int(tallies[0].predictions.fold.max()) + 1
+        score = Estimate(value, low, min(1, value + (high - value) * folds / (folds - 1)))
+        return tested(replace(judged, score=score), self.plan, self.features, None)
 
     @cached_property
     def headline(self) -> AgainstChance:
