@@ -98,7 +98,7 @@ def test_one_site_can_be_the_test_set(tmp_path):
 
 @pytest.mark.parametrize("shift", [0, 0.15, 0.3, 0.45])
 def test_the_words_never_set_test_and_interval_against_each_other(tmp_path, shift):
-    answer = study_of(clinic(tmp_path, shift, count=50), tmp_path, audit=False, repeats=1).answer
+    answer = study_of(clinic(tmp_path, shift, count=50), tmp_path, audit=False, repeats=1, trust_ids=True).answer
     if answer.verdict == "signal":
         assert answer.p <= 0.05
         assert ("how well is still open" in answer.text) == (answer.low <= 0.5)

@@ -49,3 +49,12 @@ def test_one_measurement_that_parts_the_classes_is_named(tmp_path):
     frame = table(shift=0).assign(days_survived=lambda each: 900 * each["label"] + 100 * each["glcm_0"].fillna(0))
     answer = study_of(written(frame, tmp_path / "table.csv"), tmp_path).answer
     assert answer.explained_by == ["days_survived"]
+
+
+def test_faint_patients_without_ids_seldom_pass_for_a_signal(tmp_path):
+    verdicts, groups = [], np.repeat(np.arange(30), 3)
+    for rng in map(np.random.default_rng, range(8)):
+        values = rng.normal(size=(30, 25))[groups] + rng.normal(size=(90, 25))
+        frame = pd.DataFrame(values @ rng.normal(size=(25, 100))).add_prefix("f").assign(label=groups % 2)
+        verdicts.append(study_of(written(frame, tmp_path / "table.csv"), tmp_path, repeats=1).answer.verdict)
+    assert verdicts.count("signal") <= 1

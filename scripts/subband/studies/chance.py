@@ -39,6 +39,9 @@ def tested(judged: AgainstChance, plan: StudyPlan, features: Features, fixed: Pr
     if not (fixed or np.ptp(sites)) and any(each.pipeline.classifier != RIDGE for each in plan.candidates):
         p = min(1, 2 * p, judged.p)  # Bonferroni's bound: a forest, say, may see what no kernel does
     differs = p <= LEVEL or bool(np.ptp(sites) and site_tells() and p_within(0 * sites) <= LEVEL)
+    if plan.guesses_patients:
+        # The shuffles would find what is left of a patient who was split, so the more cautious interval must agree.
+        p, differs = max(p, judged.p), differs and judged.beats_chance
     score, beats_chance = judged.score, differs and judged.enough_patients and judged.score.value > judged.chance
     if judged.enough_patients and not beats_chance:
         score = score._replace(low=min(score.low, judged.chance))

@@ -121,6 +121,8 @@ def _statistics(outcome: Outcome) -> Iterator[str]:
         f"The test against chance, one-sided at 5%, permuted the labels of whole {outcome.units}"
         f"{outcome.shuffles_within}; its statistic was their covariance with {statistic}."
     )
+    if outcome.plan.guesses_patients:
+        yield "As the patients were not known, p was the greater of that test's and the bootstrap's."
 
 
 def _audit(outcome: Outcome) -> Iterator[str]:

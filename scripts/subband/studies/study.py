@@ -30,6 +30,7 @@ from subband.studies.preparation import all_have_masks, default_methods, every_m
 from subband.studies.suspects import Suspect, outline_suspect, suspects_in
 
 LARGE = 2000  # from this many images on, one repeat is enough
+FEW_UNKNOWN = 0.1  # of the images, those whose patient may be unknown without harm to the test
 TABLE = TableColumns("table", prefix=FEATURE)
 HELD_OUT = "held_out"
 
@@ -80,6 +81,7 @@ class StudyPlan:
     majority: Experiment
     seed: int
     likeness: FeatureSource
+    guesses_patients: bool  # look-alikes stand in for many of them
 
     @property
     def design(self) -> Design:
@@ -138,6 +140,7 @@ class StudyAnalysis:
             suspects_in(cohort, preparation_for(study, cohort)) if study.audit else (),
             covariate_columns(cohort, study.covariates),
             can_inflate=kept.group_count < len(kept),
+            guesses_patients=not study.trust_ids and (kept.table["person"] < 0).mean() > FEW_UNKNOWN,
         )
 
     def plan_of(
@@ -149,6 +152,7 @@ class StudyAnalysis:
         suspects: Sequence[Suspect] = (),
         covariates: tuple[str, ...] = (),
         can_inflate: bool = False,
+        guesses_patients: bool = False,
     ) -> StudyPlan:
         study, settings, saved = self.study, self.settings, self.study.model
         repeats, labels = (
@@ -180,6 +184,7 @@ class StudyAnalysis:
             Experiment(sound, MAJORITY),
             settings.seed,
             likeness,
+            guesses_patients,
         )
 
 

@@ -105,7 +105,8 @@ class Outcome:
         if not headline.enough_patients:
             yield f"A test against chance takes {FEWEST_PATIENTS} {self.units} outside the largest class."
             return
-        p = f"p = {headline.p:.{2 if headline.p >= 0.1 else 3}f} against shuffled labels{self.shuffles_within}"
+        against = "chance" if self.plan.guesses_patients else "shuffled labels"
+        p = f"p = {headline.p:.{2 if headline.p >= 0.1 else 3}f} against {against}{self.shuffles_within}"
         if headline.beats_chance and headline.score.low <= headline.chance:
             yield (
                 f"The test finds a difference ({p}). Measuring its size takes more {self.units} than finding it, "
@@ -117,6 +118,8 @@ class Outcome:
             yield f"The interval is 95%, and {p}."
         if found.verdict == "no_signal" and headline.score.high > headline.chance + WIDE:
             yield "An interval this wide does not rule a signal out: more patients would settle it."
+        if found.verdict == "no_signal" and self.plan.guesses_patients:
+            yield "The test is cautious without patient ids. Give them, or --trust-ids if no patient comes twice."
 
     def measures(self) -> Iterator[str]:
         found, task = self.conclusion, self.plan.design.task
