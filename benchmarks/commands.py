@@ -37,19 +37,25 @@ def measure(*command: object, cwd: Path | None = None, code: Path = TESTS) -> Me
     return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
 
 
-def run(images: Path, out: Path) -> Measured:
-    return measure(SUBBAND, "run", images, "--out", out, "--cores", CORES)
+def run(images: Path, out: Path, *options: str) -> Measured:
+    return measure(SUBBAND, "run", images, "--out", out, "--cores", CORES, *options)
 
 
 def against_plain(scratch: Path) -> Iterator[Row]:
     for width, height in ((256, 256), (480, 560)):
         images, out = write_cohort(scratch / f"images{width}", 1000, width, height), scratch / f"out{width}"
-        ours = run(images, out)
+        ours = run(images, out, "--features", "all", "--classifiers", "logistic,svm")
         theirs = measure(
             sys.executable, Path(__file__).with_name("plain_study.py"), images, out / "predictions.csv", CORES
         )
         _require_same_scores(out, theirs.printed)
-        yield f"subband run, cold, 1000 images of {width} x {height}", "a plain script", theirs.seconds, ours.seconds, 2
+        yield (
+            f"a cold study of all methods, 1000 images of {width} x {height}",
+            "a plain script",
+            theirs.seconds,
+            ours.seconds,
+            2,
+        )
 
 
 def _require_same_scores(out: Path, printed: str) -> None:

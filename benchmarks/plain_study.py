@@ -1,15 +1,17 @@
-"""A competent plain script for a study: the same features, classifiers and folds, on ordinary library calls.
+"""A competent plain script for a study: the same features, calibrated classifiers and folds, on ordinary library calls.
 
 usage: plain_study.py IMAGES PREDICTIONS.csv CORES, where the folds are read from Subband's predictions.
 It does less than `subband run`: no checks, audit, split by image, intervals, report or saved model.
 """
 
 import sys
+from functools import partial
 
 import cv2
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
@@ -44,11 +46,14 @@ def main(images: str, predictions: str, cores: int) -> None:
     folds = table.groupby(["image", "label", "repeat"]).fold.first().unstack().reset_index("label")
     vectors = Parallel(cores)(delayed(describe)(f"{images}/{image}", methods) for image in folds.index)
     labels = folds.pop("label").to_numpy()
+    classes, sizes = np.unique(labels, return_counts=True)
     for name, features in zip(methods, zip(*vectors, strict=True), strict=True):
         for classifier in table.classifier.unique():
             model = make_pipeline(*REDUCTIONS.get(name, []), StandardScaler(), CLASSIFIERS[classifier])
+            model = CalibratedClassifierCV(model, cv=3, ensemble=False)
             splits = [PredefinedSplit(folds[repeat]) for repeat in folds]
-            predicted = [cross_val_predict(model, np.array(features), labels, cv=cv, n_jobs=cores) for cv in splits]
+            ask = partial(cross_val_predict, model, np.array(features), labels, n_jobs=cores, method="predict_proba")
+            predicted = [classes[(ask(cv=cv) / sizes).argmax(axis=1)] for cv in splits]
             print(name, classifier, np.mean([balanced_accuracy_score(labels, each) for each in predicted]))
 
 

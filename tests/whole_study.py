@@ -62,4 +62,4 @@ def study_of(images, scratch, **options):
 
 
 def labels_for(model, images):
-    return predict(model, cohort_for(model, images, 1)[0], 1)
+    return predict(model, cohort_for(model, images, 1)[0])

@@ -52,7 +52,7 @@ def test_a_model_of_format_1_still_opens_and_predicts(tmp_path):
     for number, blur in enumerate((0.5, 1.5)):
         save(tmp_path / f"{number}.png", picture(np.random.default_rng(7), blur))
     model = load_model(STORED / "format1.skops")
-    assert predict(model, cohort_for(model, tmp_path, 1)[0], 1)["predicted"].tolist() == ["fine", "coarse"]
+    assert predict(model, cohort_for(model, tmp_path, 1)[0])["predicted"].tolist() == ["fine", "coarse"]
 
 
 @pytest.mark.parametrize(("name", "source"), [("format1_mask", ""), ("format1_region", "regions.csv")])
@@ -63,7 +63,7 @@ def test_models_of_format_1_with_masks_regions_and_windows_give_the_scores_that_
         save(tmp_path / row["mask"], (np.hypot(y - 22, x - 25) < rng.uniform(12, 20)).astype(np.uint8))
     write_sheet(tmp_path / "regions.csv", listed)
     model = load_model(STORED / f"{name}.skops")
-    scores = predict(model, cohort_for(model, tmp_path / source, 1)[0], 1)["score_fine"]
+    scores = predict(model, cohort_for(model, tmp_path / source, 1)[0])["score_fine"]
     assert scores.tolist() == pytest.approx(
         [float(row["score_fine"]) for row in rows(STORED / f"{name}.csv")], abs=1e-4
     )
@@ -109,8 +109,8 @@ def test_two_cores_predict_as_one_does(tmp_path):
     for number in range(70):
         save(tmp_path / f"{number}.png", PICTURES[number % 20])
     model = model_of()[0]
-    samples = cohort_for(model, tmp_path, 2)[0]
-    assert predict(model, samples, 2).equals(predict(model, samples, 1))
+    one, two = (predict(model, cohort_for(model, tmp_path, cores)[0]) for cores in (1, 2))
+    assert one.equals(two)
 
 
 def test_images_of_another_size_get_a_warning(tmp_path):
@@ -123,7 +123,7 @@ def test_images_of_another_size_get_a_warning(tmp_path):
 def test_images_unlike_the_training_ones_get_no_label(tmp_path):
     model = model_of()[0]
     np.save(tmp_path / "hounsfield.npy", PICTURES[0].astype(np.int16) - 1000)
-    (row,) = predict(model, cohort_for(model, tmp_path, 1)[0], 1).itertuples()
+    (row,) = predict(model, cohort_for(model, tmp_path, 1)[0]).itertuples()
     assert (row.predicted, row.reason[:23]) == ("", "another intensity scale")
     with pytest.raises(InputError, match="trained with regions"):
         cohort_for(replace(model, with_regions=True, scales=["own units"]), tmp_path, 1)

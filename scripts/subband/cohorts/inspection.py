@@ -2,11 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class Inspection(NamedTuple):
     # Only for an audit:
     statistics: dict[str, float]  # of the border and of burnt-in marks
     fingerprint: Fingerprint | None
+    described: Any = None
+
+
+Describe = Callable[[Sample, Scan], Any]
 
 
 def inspect(
@@ -44,14 +48,21 @@ def inspect(
     region_size: int | None = None,
     *,
     audit: bool = False,
+    describe: Describe | None = None,
 ) -> list[Inspection]:
-    """In the samples' order. Raises InputError with `problems` and all that is wrong with the files."""
+    """In the samples' order. Raises InputError with `problems` and all that is wrong with the files.
+
+    `describe` gets each scan with its mask, which spares decoding it again.
+    """
     by_file = defaultdict(list)
     for sample in samples:
         by_file[sample.path].append(sample)
     inspections: dict[Sample, Inspection] = {}
     problems = list(problems)
-    inspected, files = partial(_inspect_file, region_size=region_size, audit=audit), list(by_file.values())
+    inspected, files = (
+        partial(_inspect_file, region_size=region_size, audit=audit, describe=describe),
+        list(by_file.values()),
+    )
     first = list(map(inspected, files[:1]))
     voxels = [each.facts.width * each.facts.height * each.facts.slices for found, _ in first for each in found.values()]
     workers = 1 if max(voxels, default=0) > MOST_SIDE_BY_SIDE else threads
@@ -63,7 +74,7 @@ def inspect(
 
 
 def _inspect_file(
-    samples: list[Sample], region_size: int | None, audit: bool
+    samples: list[Sample], region_size: int | None, audit: bool, describe: Describe | None
 ) -> tuple[dict[Sample, Inspection], list[str]]:
     """`samples` all have the same path."""
     try:
@@ -81,12 +92,15 @@ def _inspect_file(
     inspections, problems = {}, []
     for sample in samples:
         try:
-            own, seen = _selection(sample, scan, facts, region_size)
+            masked = with_mask(scan, sample.mask, sample.image, sample.mask_label) if sample.mask else scan
+            own, seen = _selection(sample, masked, facts, region_size)
+            described = describe and describe(sample, masked)
         except InputError as error:
             problems.append(str(error))
             continue
         statistics = border | ({} if marks is None else _mark_statistics(marks, seen, scan))
-        inspections[sample] = Inspection(content_digest(sample, facts.digest), own, scan.header.tags, statistics, mark)
+        content = content_digest(sample, facts.digest)
+        inspections[sample] = Inspection(content, own, scan.header.tags, statistics, mark, described)
     return inspections, problems
 
 
@@ -148,20 +162,18 @@ def _selection(
     if sample.donor and not Path(sample.donor).is_file():
         decode(sample.donor)  # raises the usual message
     box = square(region, (height, width)) if region else np.s_[:, 0:height, 0:width]
-    if not sample.mask:
+    if scan.mask is None:
         return facts._replace(selected=scan.values[0][box].size if region else 0), box[1:]
-    masked = with_mask(scan, sample.mask, sample.image, sample.mask_label)
-    assert masked.mask is not None
-    if not (selected := int(np.count_nonzero(masked.mask[box]))):
+    if not (selected := int(np.count_nonzero(scan.mask[box]))):
         raise InputError(f"{sample.mask}: the mask is empty in the region of {sample.image}. Correct either.")
-    _, rows, columns = extent = bounding_box(masked.mask)
+    _, rows, columns = extent = bounding_box(scan.mask)
     depth, down, across = (int(side.stop - side.start) for side in extent)
     own = facts._replace(
         selected=selected,
         mask_width=across,
         mask_height=down,
         mask_slices=depth,
-        mask_names=json.dumps(masked.mask_names),
+        mask_names=json.dumps(scan.mask_names),
     )
     around = (
         slice(max(0, side.start - size // 2), side.stop + size // 2) for side, size in ((rows, down), (columns, across))

@@ -21,6 +21,7 @@ from subband.features.registry import find
 from subband.features.sources import ImageFeatures
 from subband.files import digest, write_json
 from subband.images.preparation import content_digest, files_digest, prepare, read_sample
+from subband.images.scan import Scan
 from subband.sample import Sample
 from subband.step import Step, plugin_file
 
@@ -54,9 +55,9 @@ def cache_key(source: ImageFeatures) -> Key:
     return Key(code_of(source), digest(source.preparation, source.method.settings, revision))
 
 
-def compute(sample: Sample, sources: Sequence[ImageFeatures]) -> list[Vector]:
-    """Decode the image once, and prepare it once for each run of sources with the same preparation."""
-    scan, vectors = read_sample(sample, sources[0].preparation.corrected), []
+def compute(sample: Sample, sources: Sequence[ImageFeatures], decoded: Scan | None = None) -> list[Vector]:
+    """Decode the image at most once, and prepare it once for each run of sources with the same preparation."""
+    scan, vectors = decoded or read_sample(sample, sources[0].preparation.corrected), []
     for preparation, sharing in groupby(sources, key=lambda source: source.preparation):
         prepared = prepare(scan, sample, preparation)
         for source in sharing:

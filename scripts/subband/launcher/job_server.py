@@ -44,7 +44,7 @@ OWN_MODULES = [
 @contextmanager
 def serving(modules: Sequence[str]) -> Iterator[dict[str, str]]:
     """Yields what Snakemake's environment needs. Only on Linux is it safe to fork these libraries."""
-    if sys.platform != "linux" or JOB_SERVER in os.environ:
+    if not modules or sys.platform != "linux" or JOB_SERVER in os.environ:
         yield {}
         return
     tune_workers()

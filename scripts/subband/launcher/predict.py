@@ -25,7 +25,7 @@ def main(options: Namespace) -> int:
     model = load_model(model_file(options.model), options.plugin)
     cohort, remarks = cohort_for(model, options.images, options.cores, options.patient_pattern or "")
     patients = patients_of(cohort) if options.per_patient else None
-    table = predict(model, cohort, options.cores)
+    table = predict(model, cohort)
     table = table if patients is None else by_patient(model, patients, table)
     write_csv(out, table)
     print(f"Wrote {out}. {'Images' if patients is None else 'Patients'} per predicted class:")

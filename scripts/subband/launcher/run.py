@@ -10,7 +10,6 @@ import textwrap
 import time
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from pathlib import Path
 
 from subband.errors import InputError
@@ -74,7 +73,7 @@ def _run_workflow(folder: Path, options: Namespace, lock: int | None) -> None:
     started, understood = time.time(), folder / "work/studies" / NAME / "understood.txt"
     reading, writing = os.pipe()
     with (
-        nullcontext({}) if options.profile else serving([*LIBRARIES, *OWN_MODULES]) as of_server,
+        serving([] if options.profile else [*LIBRARIES, *OWN_MODULES]) as of_server,
         subprocess.Popen(
             command,
             cwd=folder,

@@ -1,13 +1,14 @@
 """Label new images with a saved model, through exactly the training's preparation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from subband.arrays import Array
+from subband.arrays import Array, Vector
 from subband.cohorts.cohort import FEATURE, FILE, HEADER, Cohort
 from subband.cohorts.grouping import grouped
 from subband.cohorts.inspection import inspect
@@ -16,17 +17,18 @@ from subband.errors import InputError, refuse
 from subband.evaluation.predictions import score_columns
 from subband.evaluation.training import class_scores, cutoffs_of
 from subband.features.cache import compute
+from subband.features.sources import ImageFeatures
+from subband.images.scan import Scan
 from subband.sample import Sample
 from subband.studies.model import Model
-from subband.workers import side_by_side
 
 BATCH = 2048
-WORTH_A_PROCESS = 8  # images
+VECTORS = "vectors"  # a column of the cohort: for each image, its features by source
 SIZE_MARGIN = 1.25
 
 
 def cohort_for(model: Model, source: Path, threads: int, patient_pattern: str = "") -> tuple[Cohort, list[str]]:
-    """The checked samples, and remarks for the user."""
+    """The checked samples with their features, and remarks for the user."""
     region_size = model.preparation.region_size
     listing = list_samples(
         source,
@@ -46,11 +48,35 @@ def cohort_for(model: Model, source: Path, threads: int, patient_pattern: str = 
         cohort = Cohort.of(listing.samples, range(len(listing.samples))).joined(FEATURE, listing.features)
     else:
         samples = sorted(listing.samples, key=lambda sample: sample.image)
-        found = inspect(samples, listing.problems, threads, region_size)
-        cohort = Cohort.of(samples, range(len(samples)), [each.facts for each in found])
+        describe = None if listing.problems or model.table_columns else partial(_describe, _without_estimator(model))
+        found = inspect(samples, listing.problems, threads, region_size, describe=describe)
+        cohort = Cohort.of(
+            samples,
+            range(len(samples)),
+            [each.facts for each in found],
+            **{VECTORS: [each.described for each in found]},
+        )
         cohort = cohort.joined(HEADER, pd.DataFrame([each.tags for each in found], dtype=str).fillna(""))
     check_kind(model, cohort)
     return cohort, [*remarks, *(f"Warning: {each}" for each in size_warning(model, cohort))]
+
+
+def _without_estimator(model: Model) -> Model:
+    """Small enough to send to another process with each few images."""
+    return replace(model, estimator=None, familiar=None, seen=None)
+
+
+def _describe(model: Model, sample: Sample, scan: Scan) -> list[Vector]:
+    """Nothing for an image that `check_kind` will refuse."""
+    if any(_mismatches(model, sample, scan.shape[0])):
+        return []
+    return compute(
+        sample, _sources(model), scan if model.preparation.corrected or scan.header.format != "DICOM" else None
+    )
+
+
+def _sources(model: Model) -> list[ImageFeatures]:
+    return list(dict.fromkeys([*model.sources, *[model.likeness] * (model.format > 1)]))
 
 
 def check_kind(model: Model, cohort: Cohort) -> None:
@@ -89,10 +115,10 @@ def size_warning(model: Model, cohort: Cohort, names_one: bool = True) -> Iterat
         )
 
 
-def predict(model: Model, cohort: Cohort, cores: int) -> pd.DataFrame:
+def predict(model: Model, cohort: Cohort) -> pd.DataFrame:
     """An image that is unlike the training images gets a reason, and no label or scores."""
     scores, reasons = np.full((len(cohort), len(model.classes)), np.nan, np.float32), np.full(len(cohort), "", object)
-    for rows, features, likeness in _batches(model, cohort, cores):
+    for rows, features, likeness in _batches(model, cohort):
         reasons[rows] = unlike_training(model, cohort.table[rows], likeness)
         is_fit = reasons[rows] == ""
         scores[rows][is_fit] = class_scores(model.estimator, features[is_fit], len(model.classes))
@@ -127,17 +153,16 @@ def _labels(model: Model, scores: Array) -> dict[str, Array]:
     return {"predicted": predicted, **score_columns(model.classes, scores, cutoffs)}
 
 
-def _batches(model: Model, cohort: Cohort, cores: int) -> Iterator[tuple[slice, Array, Array]]:
+def _batches(model: Model, cohort: Cohort) -> Iterator[tuple[slice, Array, Array]]:
     """Some rows, their features, and those that tell how familiar they are."""
     if model.table_columns:
         values = cohort.with_role(FEATURE)[model.table_columns].to_numpy(np.float32)
         yield np.s_[:], values, values
         return
-    sources = list(dict.fromkeys([*model.sources, *[model.likeness] * bool(model.familiar)]))
-    workers = min(cores, 1 + len(cohort) // WORTH_A_PROCESS)
     for rows in (np.s_[start : start + BATCH] for start in range(0, len(cohort), BATCH)):
-        vectors = side_by_side(partial(compute, sources=sources), cohort.samples[rows], workers)
-        by_source = dict(zip(sources, map(np.array, zip(*vectors, strict=True)), strict=True))
+        by_source = dict(
+            zip(_sources(model), map(np.array, zip(*cohort.table[VECTORS][rows], strict=True)), strict=True)
+        )
         features = np.hstack([by_source[source] for source in model.sources])
         yield rows, features, by_source.get(model.likeness, features)
 
