@@ -17,7 +17,8 @@ from subband.images.preparation import Preparation, prepare, prepared_picture, p
 from subband.images.scan import RGB, Scan
 from subband.sample import Sample
 from subband.studies.options import Study
-from subband.studies.preparation import default_methods, preparation_for, preparation_steps
+from subband.studies.preparation import preparation_for, preparation_steps
+from subband.studies.study import pipelines_for
 
 BOX = np.pad(np.ones((4, 10, 10), np.uint8), ((2, 2), (7, 7), (7, 7)))
 
@@ -62,7 +63,7 @@ def test_colour_counts_and_grey_files_among_it_give_as_many_features(tmp_path):
     cohort, preparation, scans = studied(tmp_path, [picture(0, 20), picture(1, -20), picture(2)[..., 0]])
     assert preparation.channels == RGB
     assert column("texture", scans, "red_green_grey_whole_mean") == pytest.approx([0.118, -0.118, 0], abs=0.003)
-    assert "colour was kept" in next(preparation_steps(preparation, cohort))
+    assert "colour was kept" in next(preparation_steps(Study("study", Path()), cohort))
     assert len(extract("dwt_gabor", scans[0])) == 24
 
 
@@ -133,14 +134,15 @@ def test_labels_are_matched_by_name_and_may_be_missing(tmp_path):
     assert column("texture", scans[::2], "label_2_grey_mean") == pytest.approx([-800, -800], abs=2)
     for method in ("texture", "surroundings", "shape"):
         assert len({len(extract(method, scan)) for scan in scans}) == 1
-    assert default_methods(cohort) == default_methods(None)
+    assert [each.method for each in pipelines_for(Study("study", Path()), cohort)] == ["texture+surroundings+shape"]
     assert studied(tmp_path, images[::2], masks[::2], spacings[::2], mask_label=2)[1].parts == ()
 
 
 def test_methods_of_masks_are_defaults_only_with_masks(tmp_path):
     cohort, _, _ = studied(tmp_path, [picture(0), picture(1)])
-    absent = set(default_methods(None)) - set(default_methods(cohort))
-    assert {"+".join(each.name for each in joined) for joined in absent} == {
+    study = Study("study", Path(), every_method=True)
+    anywhere, here = ({each.method for each in pipelines_for(study, given)} for given in (None, cohort))
+    assert anywhere - here == {
         "surroundings",
         "shape",
         "texture+surroundings+shape",

@@ -15,7 +15,7 @@ STEEPEST = 20  # a slope past this only says that the classes do not overlap
 
 @dataclass(frozen=True)
 class Reliability:
-    """With over two classes, slope and intercept are means over each class against the rest."""
+    """With over two classes, each stands against the rest: the slope is their mean, and the intercept the worst."""
 
     slope: Estimate  # 1 is right; below it, the probabilities are too bold
     intercept: Estimate  # with the slope held at 1; below 0, they are too high
@@ -30,12 +30,12 @@ class Reliability:
         probabilities, is_pair = predictions.probabilities.astype(float), predictions.scores.shape[1] == 2
         classes = [positive] if is_pair else np.unique(predictions.truth).tolist()
         pairs = [(probabilities[:, each], predictions.truth == each) for each in classes]
-        slope, intercept = np.mean([_line(*pair, groups[predictions.row], resampling) for pair in pairs], axis=0)
+        slopes, intercepts = zip(*(_line(*pair, groups[predictions.row], resampling) for pair in pairs), strict=True)
         bins = int(np.clip(len(np.unique(predictions.row)) // CASES_A_BIN, 3, MOST_BINS))
         cutoffs = predictions.cutoffs[:, positive]
         return cls(
-            summarise(slope),
-            summarise(intercept),
+            summarise(np.mean(slopes, axis=0)),
+            summarise(max(intercepts, key=lambda values: np.nan_to_num(abs(values[0])))),
             {each: _curve(*pair, bins) for each, pair in zip(classes, pairs, strict=True)},
             [float(cutoffs.min()), float(cutoffs.max())] * is_pair,
             _net_benefit(*pairs[0]).tolist() * is_pair,

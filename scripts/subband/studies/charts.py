@@ -17,7 +17,8 @@ LINES = ("-", "--", "-.", (0, (1, 1)))
 def ranking_chart(outcome: Outcome) -> Figure:
     found = outcome.conclusion
     best = (found.cross_validated.score, found.by_image.value if found.by_image else None)
-    rows = {"picking the best, corrected" if len(outcome.plan.candidates) > 1 else "the answer": best}
+    title = "the chosen pipeline" if found.held_out else "the answer"
+    rows = {"picking the best, corrected" if len(outcome.plan.candidates) > 1 else title: best}
     rows |= {f"{row.features}, {row.classifier}": (row.score, row.by_image) for row in found.ranking[: outcome.listed]}
     figure = new_figure(8, 1.3 + 0.2 * len(rows))
     where = "of the saved model" if outcome.plan.is_external else "in cross-validation"
@@ -46,7 +47,7 @@ def calibration_chart(outcome: Outcome) -> Figure:
     figure, classes = new_figure(*SQUARE), outcome.plan.design.task.class_names
     axes = figure.add_subplot(xlabel=f"predicted probability{_of_positive(outcome)}", ylabel="observed share")
     names = [classes[number] for number in fit.curves] * (len(classes) > 2)
-    _draw_curves(axes, names, list(fit.curves.values()), "upper left", marker="o", markersize=3)
+    _draw_curves(axes, names, list(fit.curves.values()), "best", marker="o", markersize=3)
     return figure
 
 

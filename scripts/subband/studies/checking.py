@@ -141,7 +141,7 @@ def _understood(study: Study, cohort: Cohort, found: Findings, ignored: list[str
             "Sizes": _commonest(map(" x ".join, sizes.to_numpy())),
             "Formats": _commonest(facts["depth"] + " " + facts["format"]),
             "Masks": _some((table["mask"] != "").sum(), "images") + several,
-            "Preparation": "; ".join(preparation_steps(preparation_for(study, cohort), cohort)),
+            "Preparation": "; ".join(preparation_steps(study, cohort)),
         }
     lines |= {
         "Found": _commonest(finding.check.replace("_", " ") for finding in found.findings),

@@ -48,9 +48,7 @@ def cohort_table(cohort: Cohort, covariates: Sequence[str]) -> pd.DataFrame:
 
     def add_counts(title: str, names: pd.Series) -> None:
         for name in names.cat.categories:
-            rows.append(
-                [title, name, *(f"{(names[m] == name).sum()} ({(names[m] == name).mean():.0%})" for m in masks)]
-            )
+            rows.append([title, name, *(_count(names[mask] == name) for mask in masks)])
 
     def add_measure(title: str, numbers: pd.Series) -> None:
         rows.append([title, "median (quartiles)", *(_quartiles(numbers[mask].dropna()) for mask in masks)])
@@ -69,6 +67,10 @@ def cohort_table(cohort: Cohort, covariates: Sequence[str]) -> pd.DataFrame:
         add_measure(SIZES[column], table[column].where(table[column] > 0))
     headers = ["characteristic", "value", "all", *(f"class {name}" for name in cohort.images_by_label)]
     return pd.DataFrame(rows, columns=[*headers, *(name for name, _ in parts[len(headers) - 2 :])])
+
+
+def _count(flags: pd.Series) -> str:
+    return f"{flags.sum()} ({flags.mean():.0%})" if 0 < flags.mean() < 1 else str(flags.sum())
 
 
 def _quartiles(numbers: pd.Series) -> str:

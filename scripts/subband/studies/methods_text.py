@@ -11,7 +11,7 @@ from subband.studies.audit import explaining
 from subband.studies.explanation import Explanation
 from subband.studies.findings import SEEN
 from subband.studies.options import USER_CLASSIFIERS
-from subband.studies.preparation import preparation_for, preparation_steps
+from subband.studies.preparation import preparation_steps
 from subband.studies.wording import Outcome
 
 BIAS_CORRECTION = "Tsamardinos, Greasidou and Borboudakis 2018, Machine Learning 107:1895"
@@ -47,7 +47,7 @@ def _features(outcome: Outcome) -> Iterator[str]:
         count = cohort.with_role(FEATURE).shape[1]
         yield f"Features were the table's {count} numeric columns, with the training rows' mean for a missing value."
     else:
-        yield f"Preparation: {'; '.join(preparation_steps(preparation_for(outcome.study, cohort), cohort))}."
+        yield f"Preparation: {'; '.join(preparation_steps(outcome.study, cohort))}."
         methods = {source.name: find(source.method.name) for each in pipelines for source in each.image_features}
         described = (
             f"{each.summary} ({each.citation})" if each.citation else each.summary for each in methods.values()

@@ -127,14 +127,16 @@ def all_have_masks(cohort: Cohort) -> bool:
     return bool(_has_masks(cohort).all())
 
 
-def preparation_steps(preparation: Preparation, cohort: Cohort) -> Iterator[str]:
+def preparation_steps(study: Study, cohort: Cohort) -> Iterator[str]:
     """In words, for the terminal and the methods paragraph."""
     if cohort.is_table:
         return
-    facts = cohort.with_role(FILE)
+    preparation, facts = preparation_for(study, cohort), cohort.with_role(FILE)
+    methods = [each.method for each in study.model.sources] if study.model else sum(study.features, ())
+    has_plain = study.every_method or any(find(each.name).names for each in methods)  # which take a bare picture
     if preparation.channels:
         kept = "colour was" if len(preparation.channels) == 3 else f"all {len(preparation.channels)} channels were"
-        yield f"{kept} kept for texture, and reduced to luma for the methods that take grey pictures"
+        yield f"{kept} kept" + ", except by methods that take grey pictures" * has_plain
     elif facts["coloured_share"].any():
         yield f"colour was reduced to {preparation.channel}"
     yield _intensity_step(preparation, facts)
@@ -144,12 +146,14 @@ def preparation_steps(preparation: Preparation, cohort: Cohort) -> Iterator[str]
     if preparation.keeps_mask:
         apart = f", for the whole mask and for each of the labels {', '.join(preparation.parts)}"
         yield "the inside, surroundings and outline of each mask were kept apart" + apart * bool(preparation.parts)
-    if _has_masks(cohort).any():
+    if _has_masks(cohort).any() and (has_plain or not preparation.keeps_mask):
         which = "for methods that take no mask, " * preparation.keeps_mask
         yield f"{which}images were cropped to their masks, with the outside set to the mean inside"
     if preparation.resize:
         yield "images were resized to {} x {} px".format(*preparation.resize)
     yield from _scale_steps(preparation, facts)
+    if has_plain and (facts["slices"] > 1).any():
+        yield "methods that take pictures were averaged over up to three slices"
 
 
 def _intensity_step(preparation: Preparation, facts: pd.DataFrame) -> str:
@@ -178,5 +182,3 @@ def _scale_steps(preparation: Preparation, facts: pd.DataFrame) -> Iterator[str]
         sigmas = sigmas_for(preparation.pixel, preparation.extent)
         unit = "mm" if preparation.spacing else "px"
         yield f"texture was measured at scales of {sigmas[0]:.2g} to {sigmas[-1]:.3g} {unit}"
-    if are_volumes:
-        yield "methods that take pictures were averaged over up to three slices"

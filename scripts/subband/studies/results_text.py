@@ -19,8 +19,9 @@ def results_paragraph(outcome: Outcome, explanation: Explanation) -> str:
         _cohort(outcome),
         [outcome.answer(), *outcome.test(), *outcome.measures()],
         _probabilities(outcome),
+        _cross_validation(outcome),
         outcome.against_clinical(),
-        outcome.beyond_suspects(),
+        outcome.beyond_suspects(briefly=True),
         _subgroups(outcome),
         [what_carries_it(explanation)],
     )
@@ -53,12 +54,24 @@ def _probabilities(outcome: Outcome) -> Iterator[str]:
     found = outcome.conclusion
     if outcome.plan.design.task.positive:
         yield f"PPV was {interval(found.score('ppv'))} and NPV {interval(found.score('npv'))}."
+    else:
+        recalls = (
+            f"{interval((r.value, r.low, r.high))} for {r.of_class}" for r in found.scores if r.metric == "recall"
+        )
+        yield f"Recall was {listed(recalls)}."
     if fit := found.reliability:
         baseline = next(row.chance for row in found.scores if row.metric == BRIER)
         yield f"The Brier score was {interval(found.score(BRIER))}, against {number(baseline)} without skill."
         if isfinite(fit.slope.value):
             intercept = interval(fit.intercept, signed=True)
-            yield f"The calibration slope was {interval(fit.slope)}, and the intercept {intercept}."
+            whose = "the" if outcome.plan.design.task.positive else "the worst class's"
+            yield f"The calibration slope was {interval(fit.slope)}, and {whose} intercept {intercept}."
+
+
+def _cross_validation(outcome: Outcome) -> Iterator[str]:
+    if outcome.conclusion.held_out:
+        score = interval(outcome.conclusion.cross_validated.score)
+        yield f"In cross-validation on the training set, balanced accuracy was {score}."
 
 
 def _subgroups(outcome: Outcome) -> Iterator[str]:

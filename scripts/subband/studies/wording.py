@@ -201,7 +201,7 @@ class Outcome:
         yield from map(self._what_is_added, telling)
 
     def _about_sites(self, site: Checked) -> Iterator[str]:
-        if site.beyond:
+        if site.beyond and not self.study.test_site:
             yield f"Within sites, the AUC is {scored(site.beyond)}."
         elif not self.study.test_site:
             yield "The classes hardly meet at any one site, so there is no score within sites."
