@@ -8,7 +8,6 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.dicom_plain import PlainSlice
 from subband.images.geometry import placed
 from subband.images.pixels import as_scan, check_frames, check_size, described, finite, integer_depth
 from subband.images.scan import Scan, Triple, picture
@@ -58,8 +57,6 @@ def read_single(dataset: Any, indices: bool, corrected: bool) -> Scan:
 
 def frames(dataset: Any, indices: Sequence[int] | None = None) -> Iterator[Array]:
     """The stored numbers, one frame at a time."""
-    if isinstance(dataset, PlainSlice):
-        return iter([dataset.pixels()])
     from pydicom import pixels, uid
 
     from subband.images.dicom_jpeg import PLUGIN
@@ -134,7 +131,7 @@ def plane_of(dataset: Any, index: int = 0) -> Plane | None:
     spacing = _numbers(group_of(dataset, "PixelMeasuresSequence", index), "PixelSpacing", 2)
     if origin is None or cosines is None or spacing is None or spacing.min() <= 0:
         return None
-    normal = cosines[[1, 2, 0]] * cosines[[5, 3, 4]] - cosines[[2, 0, 1]] * cosines[[4, 5, 3]]  # np.cross is slow
+    normal = np.cross(cosines[:3], cosines[3:])
     if (length := np.linalg.norm(normal)) < 0.5:
         return None
     return Plane(origin, cosines[3:] * spacing[0], cosines[:3] * spacing[1], normal / length)

@@ -1,9 +1,7 @@
 """NIfTI-1 and NIfTI-2, compressed or not."""
 
 import gzip
-import io
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, BinaryIO
 
@@ -18,7 +16,6 @@ from subband.images.scan import Scan
 from subband.images.volumes import check_one_volume, slab_depth, stacked, stored_header, with_units
 
 MILLIMETRES = {1: 1000, 3: 0.001}  # by the code for metres and for microns
-MOST_AT_ONCE = 2**26  # bytes that are unpacked in one piece
 RAS_TO_LPS = np.array([[-1], [-1], [1]])
 
 
@@ -26,7 +23,9 @@ def read_nifti(file: BinaryIO) -> Scan:
     """nibabel reads the header. Its own reading of the voxels would hold them twice, or as 64-bit floats."""
     from nibabel import Nifti1Header, Nifti2Header
 
-    stream = _unpacked(file)
+    is_compressed = file.read(2) == GZIP
+    file.seek(0)
+    stream: Any = gzip.GzipFile(fileobj=file) if is_compressed else file
     head = stream.read(Nifti1Header.sizeof_hdr)
     if not (version := nifti_version(head)):
         raise InputError(UNREADABLE)
@@ -46,23 +45,6 @@ def read_nifti(file: BinaryIO) -> Scan:
         return placed(scan, affine[:, 2::-1].T, affine[:, 3])
     x, y, z = (np.abs(header["pixdim"][1:4]) * unit).tolist()
     return replace(scan, spacing=(z or 1, y, x) if x > 0 and y > 0 else None)
-
-
-def _unpacked(file: BinaryIO) -> Any:
-    """libdeflate is twice as fast as zlib, but takes only a whole file of one part, which ends with its size."""
-    from imagecodecs import deflate_crc32, gzip_decode
-
-    is_compressed = file.read(2) == GZIP
-    if is_compressed and 18 < file.seek(0, io.SEEK_END) <= MOST_AT_ONCE:
-        file.seek(0)
-        packed = file.read()
-        if 0 < (size := int.from_bytes(packed[-4:], "little")) <= MOST_AT_ONCE:
-            with suppress(RuntimeError):  # gzip then reads it, or says what is wrong
-                content = gzip_decode(packed, out=size)
-                if deflate_crc32(content) == int.from_bytes(packed[-8:-4], "little"):
-                    return io.BytesIO(content)
-    file.seek(0)
-    return gzip.GzipFile(fileobj=file) if is_compressed else file
 
 
 def _slabs(stream: BinaryIO, header: Any, shape: tuple[int, int, int]) -> Iterator[Array]:

@@ -10,7 +10,6 @@ import numpy as np
 from subband.arrays import Array
 from subband.errors import InputError
 from subband.images.dicom import described_by, frame_count, frames, open_dicom, plane_of, read_frame
-from subband.images.dicom_plain import plain_slice
 from subband.images.formats import CLASS_WITHIN, IMAGE_SUFFIX, dicom_object, is_dicom
 from subband.images.geometry import placed
 from subband.images.pixels import check_size
@@ -31,7 +30,7 @@ def slices_among(paths: Sequence[str]) -> dict[str, Any]:
         if dicom_object(head) or not (is_dicom(head) or IMAGE_SUFFIX.search(path)):
             continue
         try:
-            dataset = plain_slice(path) or open_dicom(path)
+            dataset = open_dicom(path)
         except InputError as error:
             raise InputError(f"{Path(path).name} is {error}") from None
         # A file that was copied twice is one slice.
@@ -59,7 +58,7 @@ def arranged(slices: dict[str, Any]) -> tuple[list[str], Array, Array]:
 
 
 def read_series(slices: dict[str, Any], corrected: bool) -> Scan:
-    first = open_dicom(next(iter(slices)))
+    first = next(iter(slices.values()))
     check_size(first.Columns, first.Rows, len(slices) * first.SamplesPerPixel)
     paths, steps, origin = arranged(slices)
 
