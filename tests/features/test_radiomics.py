@@ -13,7 +13,7 @@ from subband import InputError, extract, feature_names, read_scan
 from subband.comparison.planning import compared_methods
 from subband.features import radiomics
 from subband.images.scan import Scan
-from subband.studies.preparation import default_methods
+from subband.studies.preparation import every_method
 
 needs_extra = pytest.mark.skipif(not find_spec("pyradix"), reason="the extra `radiomics` is not installed")
 # pyradix's names, and the IBSI's tags of the same features.
@@ -44,7 +44,7 @@ def test_the_missing_extra_is_named(monkeypatch):
 
 def test_it_is_neither_a_default_nor_compared():
     assert "radiomics" not in {
-        each.name for joined in (*default_methods(None), *compared_methods(CONFIG)) for each in joined
+        each.name for joined in (*every_method(True), *compared_methods(CONFIG)) for each in joined
     }
 
 

@@ -112,4 +112,5 @@ def _run_job(client: socket.socket) -> int:
 
 
 if __name__ == "__main__":
+    del sys.modules["subband"], sys.modules["subband.workers"], sys.modules["subband.launcher"]  # unless asked for
     _serve(sys.argv[1], sys.argv[2:])
