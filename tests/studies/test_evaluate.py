@@ -111,3 +111,10 @@ def test_a_stored_model_of_each_format_is_scored(tmp_path, version):
     assert studied.answer.verdict == "signal"
     assert ("cannot tell whether its training had" in studied.said) == (version == 1)
     assert ("probability_fine" in labels_for(studied.analysis.study.model.load(), tmp_path / "later")) == (version == 2)
+
+
+def test_a_model_of_format_1_that_filled_its_masks_is_scored(tmp_path):
+    for row in write_study(tmp_path / "later", views=1, seed=1):
+        save(tmp_path / "later" / row["image"].replace(".png", "_mask.png"), np.pad(np.ones((30, 30), np.uint8), 9))
+    studied = study_of(tmp_path / "later", tmp_path, model=Path(__file__).parent / "stored/format1_mask.skops")
+    assert studied.answer.verdict == "signal"

@@ -59,7 +59,7 @@ def outline_suspect(preparation: Preparation) -> Suspect:
 
 def suspects_in(cohort: Cohort, preparation: Preparation) -> list[Suspect]:
     """Those that vary from image to image."""
-    table, has_masks = cohort.table, bool(cohort.table[FILE + "mask_width"].any())
+    table = cohort.table
     scanner = ("Manufacturer", "ManufacturerModelName", "StationName", "ConvolutionKernel", "MagneticFieldStrength")
     described: list[tuple[str, str, Kind, list[str]]] = [
         ("site", "the site", "accident", ["site"]),
@@ -90,7 +90,7 @@ def suspects_in(cohort: Cohort, preparation: Preparation) -> list[Suspect]:
     if len(accidents) > 1:
         together = TableColumns("audit", sum(accidents, ()))
         suspects.append(Suspect(TOGETHER, "the way the images were made", "accident", together))
-    return suspects + [outline_suspect(preparation)] * has_masks
+    return suspects + [outline_suspect(preparation)] * preparation.keeps_mask
 
 
 def _kind_of_size(cohort: Cohort) -> Kind:
