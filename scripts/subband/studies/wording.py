@@ -127,7 +127,7 @@ class Outcome:
             yield f"The mean AUC of each class against the rest is {interval(found.score('auc'))}."
             return
         ends = dict.fromkeys(map(number, found.reliability.thresholds)) if found.reliability else {}
-        at = f"At a probability of {' to '.join(ends)} or more, chosen on training data, s" if ends else "S"
+        at = f"At a probability threshold of {' to '.join(ends)}, chosen on training data, s" if ends else "S"
         yield (
             f"The AUC is {interval(found.score('auc'))}. {at}ensitivity for {task.positive} is "
             f"{interval(found.score('sensitivity'))}, and specificity {interval(found.score('specificity'))}."
