@@ -23,7 +23,9 @@ dependencies:
   - requests =2.34
   - scikit-learn =1.9
   - scipy =1.17
-  - simpleitk =2.5
   - skops =0.13
   - tifffile =2026
   - tqdm =4.70
+  - pip
+  - pip: # conda-forge's build needs another HDF5 than its OpenCV does
+      - simpleitk ==2.6.0

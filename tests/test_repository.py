@@ -26,7 +26,8 @@ def test_the_pinned_and_the_conda_versions_lie_in_the_stated_ranges():
     pins = dict(re.findall(r"(\S+)==(\S+)", constraints))
     assert [name for name, allowed in ranges.items() if pins[name] not in allowed or "==" in str(allowed)] == []
     environment = yaml.safe_load((WORKFLOW / "envs/subband.yaml").read_text())
-    conda = dict(line.split(" =") for line in environment["dependencies"])
+    *from_conda, _, from_pip = environment["dependencies"]
+    conda = dict(re.split(" =+", line) for line in [*from_conda, *from_pip["pip"]])
     wanted = {CONDA_NAMES.get(name, name): allowed for name, allowed in ranges.items() if "snakemake" not in name}
     assert set(conda) == {"python", *wanted}
     assert [name for name, allowed in wanted.items() if conda[name] not in allowed] == []

@@ -72,7 +72,9 @@ def _ids(table: pd.DataFrame, least_images: int) -> pd.Series:
     stated = table["patient"].mask(table["patient"].str.fullmatch(r"person \d+"), "")
     header = without_placeholders(table.get(HEADER + "PatientID", stated).fillna(""))
     parts = table["image"][(stated == "") & (table["path"] != "")].str.findall(r"[^\W\d_]+\d+").explode().dropna()
-    owners = table["person"].where(table["person"] >= 0, -1 - table.index)[parts.index].groupby(parts.to_numpy())
+    owners = (
+        table["person"].where(table["person"] >= 0, -1 - table.index.to_numpy())[parts.index].groupby(parts.to_numpy())
+    )
     is_telling = (owners.transform("nunique") == 1) & (owners.transform("size") >= least_images)
     ids = pd.concat([stated, header, parts[is_telling.to_numpy()]])
     return ids[ids != ""]
