@@ -33,6 +33,8 @@ SCALES = {"finest": "the finest", "side256": "a fine", "side128": "a medium", "s
 SCALES |= {"side32": "a coarse", "scale1": "a fine", "scale2": "a medium", "scale3": "a medium-coarse"}
 SCALES |= {"scale4": "a coarse"}
 WORDS = {
+    r"(?<![a-z])in_(dark|bright)_(\w+)": r"\2 in \1 parts",
+    "grey_(whole|foreground)": r"\1_grey",
     r"(red_green|yellow_blue)_grey": r"\1_level",
     "red_green": "red-against-green",
     "yellow_blue": "yellow-against-blue",

@@ -33,7 +33,7 @@ def what_carries_it(explanation: Explanation) -> str:
     if not leading or len(explanation.families) < 2:
         return ""
     shares = listed(f"{each.title} ({each.share:.0%})" for each in leading)
-    return f"On held-out patients, the largest shares of the evidence came from {shares}."
+    return f"On held-out patients, the evidence came mainly from {shares}."
 
 
 def _cohort(outcome: Outcome) -> Iterator[str]:
