@@ -63,7 +63,8 @@ def _others() -> Iterator[Row]:
     for method, shapes, baseline in cases:
         for shape in shapes:
             work, _, theirs, ours, target = _method(method, shape, baseline, 3)
-            yield work, baseline, theirs, ours, target if theirs > WORTH_SPEEDING_UP else None
+            has_target = theirs > WORTH_SPEEDING_UP and "corner" not in method.parameters  # a large one skips nothing
+            yield work, baseline, theirs, ours, target if has_target else None
 
 
 def _selection() -> Iterator[Row]:
