@@ -46,9 +46,10 @@ rule explain:
         "logs/studies/{study}/explain.log",
     benchmark:
         "logs/studies/{study}/explain.tsv"
+    priority: 1  # the report waits for it
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: 2
     resources:
         mem_mb=by_size(sizing.scoring_memory),
         runtime=by_size(sizing.scoring_minutes),

@@ -25,7 +25,10 @@ TABLES = ("scores.csv", "predictions.csv", "samples.csv", "audit.csv", "differen
 @cache
 def preloaded():
     """An environment in which all runs share one job server. It holds no code of the product, which tests may edit."""
-    stack, more = ExitStack(), ["pydicom", "scipy.signal", "matplotlib.backends.backend_pdf", "fontTools.subset"]
+    stack, more = (
+        ExitStack(),
+        ["pydicom", "skops.io", "scipy.signal", "matplotlib.backends.backend_pdf", "fontTools.subset"],
+    )
     atexit.register(stack.close)
     return ENVIRONMENT | stack.enter_context(serving([*LIBRARIES, *more]))
 

@@ -10,6 +10,6 @@ with current_job() as job:
     inputs, analysis, conclusion = Inputs(job), job.params.analysis, read_json(job.input.conclusion, Conclusion)
     plan, explanation = analysis.study_plan(inputs.cohorts[analysis.name]), Explanation()
     if conclusion.headline.beats_chance:
-        explanation = explain(plan, plan.candidates[conclusion.winner], inputs.features)
+        explanation = explain(plan, plan.candidates[conclusion.winner], inputs.features, job.threads)
     write_csv(job.output.importance, importance_table(explanation))
     write_json(job.output.explanation, explanation)

@@ -1,14 +1,28 @@
 """Processes that work side by side, and their environment."""
 
+import gc
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 JOB_SERVER = "SUBBAND_JOB_SERVER"  # names the folder of its socket; see launcher/job_server.py
+_inherited: list[Callable[[int], Any]] = []  # in a forked worker, what it is to do
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Libraries load a fifth faster if no garbage is sought among them: neither now, nor later in a fork."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def tune_workers() -> None:
@@ -21,31 +35,39 @@ def tune_workers() -> None:
 
 
 def side_by_side(function: Callable[[Any], Result], items: Sequence[Any], workers: int) -> Iterator[Result]:
-    """As `map`. Threads would mostly wait for the interpreter, so it forks where that is safe."""
+    """As `map`. Threads would mostly wait for the interpreter, so it forks where that is safe.
+
+    Only the results are pickled, so `function` may be a closure.
+    """
     if min(workers, len(items)) < 2:
         yield from map(function, items)
         return
-    pool: futures.Executor
-    if sys.platform == "linux" and threading.active_count() == 1:
-        from multiprocessing import get_context
+    if sys.platform != "linux" or threading.active_count() > 1:
+        with futures.ThreadPoolExecutor(workers) as threads:
+            yield from threads.map(function, items)
+        return
+    from multiprocessing import get_context
 
-        import cv2
+    import cv2
 
-        cv2.setNumThreads(1)  # its threads would not survive the fork
-        pool = futures.ProcessPoolExecutor(min(workers, len(items)), get_context("fork"), _end_with_parent)
-    else:
-        pool = futures.ThreadPoolExecutor(workers)
-    with pool:
-        yield from pool.map(function, items, chunksize=min(32, 1 + len(items) // (16 * workers)))
+    cv2.setNumThreads(1)  # its threads would not survive the fork
+    work = (lambda place: function(items[place]),)
+    with futures.ProcessPoolExecutor(min(workers, len(items)), get_context("fork"), _start_worker, work) as pool:
+        yield from pool.map(_work_on, range(len(items)), chunksize=min(32, 1 + len(items) // (16 * workers)))
 
 
-def _end_with_parent() -> None:
-    """Or a worker would wait for ever once its parent is killed."""
+def _start_worker(work: Callable[[int], Any]) -> None:
     from multiprocessing import parent_process
 
-    def wait() -> None:
+    def end_with_parent() -> None:
+        """Or a worker would wait for ever once its parent is killed."""
         if parent := parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    _inherited.append(work)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _work_on(place: int) -> Any:
+    return _inherited[-1](place)

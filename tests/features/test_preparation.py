@@ -13,7 +13,7 @@ from scipy.ndimage import gaussian_filter
 from subband import extract, feature_names
 from subband.cohorts.from_listing import check_listing
 from subband.cohorts.listing import list_samples
-from subband.images.preparation import Preparation, prepare, prepared_picture, prepared_scan, read_sample
+from subband.images.preparation import Preparation, prepare, prepared, prepared_picture, read_sample
 from subband.images.scan import RGB, Scan
 from subband.sample import Sample
 from subband.studies.options import Study
@@ -107,7 +107,7 @@ def test_units_are_decided_for_the_whole_cohort(tmp_path, levels, pixel, units):
         == preparation
     )
     assert prepared_picture(cohort.samples[0], preparation).ndim == 2
-    assert prepared_scan(cohort.samples[0], preparation).mask.sum() == BOX.sum()
+    assert prepared(cohort.samples[0], preparation).mask.sum() == BOX.sum()
 
 
 def test_pet_keeps_its_uptake(tmp_path):

@@ -119,7 +119,9 @@ def test_the_map_finds_a_planted_lesion(tmp_path):
     estimator, (source,) = fit_experiment(plan.candidates[0], studied.features, 0), plan.candidates[0].pipeline.features
     for sample in (each for each in studied.outcome.cohort.samples if (each.split, each.label) == ("test", "ill")):
         scan = prepare(read_sample(sample), sample, source.preparation)
-        falls = evidence_map(scan, lambda each: np.log(estimator.predict_proba(source.extract(each)[None])[0, 1]))
+        falls = evidence_map(
+            scan, lambda scans: np.log(estimator.predict_proba(np.array([*map(source.extract, scans)]))[:, 1])
+        )
         assert falls[tuple(centres[int(sample.image[:-4])].astype(int))] >= np.quantile(falls, 0.88)
     assert len(explain(plan, plan.candidates[0], studied.features).maps) == 4
 

@@ -12,15 +12,15 @@ from subband.sample import Sample
 
 
 def find_copies(
-    samples: Sequence[Sample], fingerprints: Sequence[Fingerprint], reframed: bool
+    samples: Sequence[Sample], fingerprints: Sequence[Fingerprint], reframed: bool, workers: int
 ) -> tuple[list[int], list[Finding]]:
     """For each sample, the first one that is of its file or a copy of it, directly or through others."""
     same_file = firsts([sample.path or None for sample in samples])
     # A blank slice looks the same in every patient, and would chain them all together.
     same_pixels = firsts([None if mark.flat else mark.pixels for mark in fingerprints])
     distinct = [index for index, first in enumerate(same_pixels) if index == first]
-    near = [(distinct[a], distinct[b], how) for a, b, how in near_duplicates([fingerprints[i] for i in distinct])]
-    near = [pair for pair in near if reframed or not pair[2]]
+    copies = near_duplicates([fingerprints[index] for index in distinct], workers)
+    near = [(distinct[a], distinct[b], how) for a, b, how in copies if reframed or not how]
     ends = np.array([*enumerate(same_file), *enumerate(same_pixels), *(pair[:2] for pair in near)]).T
     pictures = firsts(components(len(samples), *ends).tolist())
     partners = {a: (b, how) for a, b, how in near} | {b: (a, how) for a, b, how in near}

@@ -39,7 +39,8 @@ def check_listing(
         inspections = [known[sample] for sample in samples]
     else:
         inspections = inspect(samples, listing.problems, threads, region_size, audit=True)
-    pictures, findings = find_copies(samples, [each.fingerprint for each in inspections if each.fingerprint], reframed)
+    fingerprints = [each.fingerprint for each in inspections if each.fingerprint]
+    pictures, findings = find_copies(samples, fingerprints, reframed, threads)
     tags = pd.DataFrame([each.tags for each in inspections], dtype=str).fillna("")
     cohort = Cohort.of(
         samples,

@@ -15,6 +15,7 @@ from subband.cohorts.cohort import OWN_UNITS, FileFacts
 from subband.cohorts.marks import PLACES, find_marks, marks_by_place
 from subband.errors import InputError, refuse
 from subband.images.decoding import decode, with_mask
+from subband.images.kept import keep
 from subband.images.parts import files_of
 from subband.images.preparation import bounding_box, content_digest, files_digest, region_of, square
 from subband.images.scan import Scan
@@ -100,6 +101,7 @@ def _inspect_file(
             continue
         statistics = border | ({} if marks is None else _mark_statistics(marks, seen, scan))
         content = content_digest(sample, facts.digest)
+        keep(sample, masked)
         inspections[sample] = Inspection(content, own, scan.header.tags, statistics, mark, described)
     return inspections, problems
 

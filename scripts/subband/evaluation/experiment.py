@@ -70,6 +70,7 @@ class Protocol:
     # The rows that the reduction is fitted on; a number means that many of each class. Only "train" is sound.
     selection: Literal["train", "all"] | int = "train"
     shuffle: bool = False  # patients exchange their labels; see `shuffle_labels`
+    by_site: bool = False  # the splitter takes each site for one patient
 
     def __post_init__(self) -> None:
         if self.name == LEAK_FREE and not (self.selection == "train" and self.splitter.by_patient):

@@ -14,7 +14,7 @@ from subband.features.cache import FeatureCache, unequal_lengths
 from subband.features.registry import extract
 from subband.features.sources import FeatureSource, ImageFeatures
 from subband.files import save_arrays
-from subband.images.preparation import prepare, read_sample
+from subband.images.preparation import prepared
 
 TIMED_IMAGES = 16
 
@@ -108,7 +108,7 @@ def seconds_per_image(source: ImageFeatures, cohort: Cohort) -> float:
     """The median processor time of extraction alone, on images spread through the cohort."""
     seconds = []
     for sample in cohort.samples[:: max(1, len(cohort) // TIMED_IMAGES)][:TIMED_IMAGES]:
-        scan = prepare(read_sample(sample), sample, source.preparation)
+        scan = prepared(sample, source.preparation)
         start = process_time()
         extract(source.method.name, scan, **source.method.parameters)
         seconds.append(process_time() - start)

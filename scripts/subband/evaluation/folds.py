@@ -55,6 +55,8 @@ def make_folds(design: Design, cohort: Cohort, seed: int) -> Folds:
     task, protocol = design.task, design.protocol
     rows = task.rows(cohort)
     samples, groups = [cohort.samples[row] for row in rows], cohort.groups[rows]
+    if protocol.by_site:  # a patient who was seen at two sites goes with the first
+        groups = pd.Series(cohort.sites[rows]).groupby(groups).transform("first").to_numpy()
     labels = np.full((protocol.repeats, len(rows)), -1, np.int16)
     repeats, masks = [], []
     for repeat in range(protocol.repeats):

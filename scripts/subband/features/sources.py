@@ -11,7 +11,7 @@ from subband.cohorts.cohort import SHEET, Cohort
 from subband.cohorts.entries import known
 from subband.features.families import COLOUR
 from subband.features.registry import extract, feature_names
-from subband.images.preparation import Preparation, prepare, read_sample
+from subband.images.preparation import Preparation, prepared
 from subband.images.scan import Scan
 from subband.sample import Sample
 from subband.step import Step, plugin_file
@@ -42,8 +42,8 @@ class ImageFeatures:
             return ["colour" if COLOUR.search(name) else self.name for name in self.column_names(cohort)]
         return [self.name] * width
 
-    def extract(self, prepared: Scan | Image) -> Vector:
-        return extract(self.method.name, prepared, **self.method.parameters)[self._order]
+    def extract(self, scan: Scan | Image) -> Vector:
+        return extract(self.method.name, scan, **self.method.parameters)[self._order]
 
     @cached_property
     def _order(self) -> Array | slice:
@@ -55,8 +55,7 @@ class ImageFeatures:
 
 @cache
 def _names_like(sample: Sample, source: ImageFeatures) -> list[str]:
-    like = prepare(read_sample(sample, source.preparation.corrected), sample, source.preparation)
-    return feature_names(source.method.name, like, **source.method.parameters)
+    return feature_names(source.method.name, prepared(sample, source.preparation), **source.method.parameters)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from subband.files import digest, file_digest
 from subband.images.decoding import read_scan
 from subband.images.geometry import square_pixels
 from subband.images.grids import coarsened, regridded, steps, with_pixel
+from subband.images.kept import kept
 from subband.images.parts import files_of
 from subband.images.scan import GREY, Scan, Triple
 from subband.images.slices import slices_of
@@ -63,7 +64,9 @@ class Preparation:
 
 
 def read_sample(sample: Sample, corrected: bool = True) -> Scan:
-    return read_scan(sample.path, sample.mask or None, sample.mask_label, corrected=corrected)
+    return (corrected and kept(sample)) or read_scan(
+        sample.path, sample.mask or None, sample.mask_label, corrected=corrected
+    )
 
 
 def files_digest(path: str) -> str:
@@ -99,15 +102,13 @@ def prepare(original: Scan, sample: Sample, preparation: Preparation) -> Scan:
     return scan if preparation.gain == 1 else replace(scan, values=scan.values * preparation.gain)
 
 
-def prepared_scan(sample: Sample, preparation: Preparation) -> Scan:
-    """For showing: with its colour, and its mask and what lies around that."""
-    scan = read_sample(sample, preparation.corrected)
-    return prepare(scan, sample, replace(preparation, keeps_mask=scan.mask is not None))
+def prepared(sample: Sample, preparation: Preparation) -> Scan:
+    return prepare(read_sample(sample, preparation.corrected), sample, preparation)
 
 
 def prepared_picture(sample: Sample, preparation: Preparation) -> Image:
     """A sample as the methods see it, in grey. Of a volume, the slice through the middle of its mask."""
-    scan = prepare(read_sample(sample), sample, preparation)
+    scan = prepared(sample, preparation)
     return (slices_of(scan, 1)[0][0] if scan.is_volume else scan).grey()
 
 

@@ -11,6 +11,7 @@ from textwrap import fill
 from subband import __version__
 from subband.errors import InputError
 from subband.features.names import METHODS
+from subband.workers import importing
 from subband.workflow.failures import MARK, explain
 
 OVERVIEW = """examples:
@@ -40,7 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         options = build_parser().parse_args(arguments or ["--help"], argparse.Namespace(arguments=arguments))
     try:
-        return import_module(f"subband.launcher.{options.command.replace('evaluate', 'run')}").main(options)
+        with importing():
+            command = import_module(f"subband.launcher.{options.command.replace('evaluate', 'run')}")
+        return command.main(options)
     except (InputError, OSError) as error:
         print(MARK + explain(error), file=sys.stderr)
         return 1

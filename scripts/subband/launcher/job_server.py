@@ -4,7 +4,6 @@ Snakemake starts each job as usual. `handover/sitecustomize.py` passes it on, an
 """
 
 import fcntl
-import gc
 import marshal
 import os
 import runpy
@@ -19,9 +18,9 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
-from subband.workers import JOB_SERVER, tune_workers
+from subband.workers import JOB_SERVER, importing, tune_workers
 
-# In the order in which jobs need them.
+# In the order in which jobs need them. Not skops: its one job runs beside the report's, which takes as long.
 LIBRARIES = [
     "snakemake.script",
     "pandas",
@@ -34,7 +33,6 @@ LIBRARIES = [
     "jinja2",
     "matplotlib.figure",
     "matplotlib.backends.backend_svg",
-    "skops.io",
 ]
 OWN_MODULES = [
     f"subband.{name}" for name in ("studies.checking", "workflow.loading", "studies.refit", "studies.section")
@@ -70,7 +68,6 @@ def _serve(folder: str, modules: list[str]) -> None:
         server.listen()
         while sys.stdin not in (ready := select.select([server, sys.stdin], [], [], 0 if modules else 1)[0]):
             if ready:
-                gc.freeze()  # or each fork would copy every page to collect it
                 with server.accept()[0] as client:
                     if not os.fork():
                         server.close()
@@ -78,7 +75,8 @@ def _serve(folder: str, modules: list[str]) -> None:
                             client.send(str(_run_job(client)).encode())
                         os._exit(0)
             elif modules:
-                import_module(modules.pop(0))
+                with importing():
+                    import_module(modules.pop(0))
             with suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:
                     pass

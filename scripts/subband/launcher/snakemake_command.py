@@ -8,11 +8,12 @@ from pathlib import Path
 from subband.errors import InputError
 from subband.files import WORKFLOW
 from subband.locking import exclusive
+from subband.workers import importing
 
 
 def snakemake(lock: int | None) -> list[str]:
     """Our lock leaves nothing for `--unlock` to clear, so Snakemake's own is used only where ours cannot be."""
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+    command = [sys.executable, "-P", "-m", __name__, "--snakefile", str(WORKFLOW / "Snakefile")]
     return command if lock is None else [*command, "--nolock"]
 
 
@@ -31,3 +32,10 @@ def locked(folder: Path, unlocking: bool = False) -> Iterator[int | None]:
         if lock is None and not unlocking and any(theirs.glob("*.lock")):
             raise InputError(f"another run is using this folder, or was killed. If none is running, delete {theirs}")
         yield lock
+
+
+if __name__ == "__main__":
+    with importing():
+        from snakemake.cli import main
+    sys.argv[0] = "subband workflow"  # for its help
+    main()

@@ -13,6 +13,7 @@ from subband.arrays import Array
 from subband.patients.alignment import displacement, distance, fitted, squared
 from subband.patients.fingerprint import HARMONICS, RADII, Fingerprint
 from subband.patients.neighbours import components, nearest, unit
+from subband.workers import side_by_side
 
 MATCHES = 4  # for each landmark
 LEAST_MATCH = 0.65  # correlation of two landmarks that is worth a trial
@@ -30,7 +31,7 @@ class Copy(NamedTuple):
     change: str  # such as "mirrored and cropped"; empty if it is only resized or recompressed
 
 
-def near_duplicates(fingerprints: Sequence[Fingerprint]) -> list[Copy]:
+def near_duplicates(fingerprints: Sequence[Fingerprint], workers: int = 1) -> list[Copy]:
     """Enough pairs to connect each set of copies. The order of the pictures does not matter."""
     usable = (index for index, mark in enumerate(fingerprints) if len(mark.landmarks))
     order = sorted(usable, key=lambda index: fingerprints[index].pixels)
@@ -38,12 +39,12 @@ def near_duplicates(fingerprints: Sequence[Fingerprint]) -> list[Copy]:
         return []
     marks = [fingerprints[index] for index in order]
     copies, distances, patience = [], [], PATIENCE + len(marks) // 2
-    sets = np.arange(len(marks))
-    for first, second, rough in _proposals(marks):
+    sets, proposals = np.arange(len(marks)), list(_proposals(marks))
+    trials = side_by_side(lambda each: _compared(marks[each[0]], marks[each[1]], _warp(*each[2:])), proposals, workers)
+    for (first, second, *_), (apart, warp) in zip(proposals, trials, strict=True):
         # Only in a crowd is more needed than to connect: how close its pictures usually are.
         if sets[first] == sets[second] and np.count_nonzero(sets == sets[first]) <= CROWD / 4:
             continue
-        apart, warp = _compared(marks[first], marks[second], rough)
         if np.isfinite(apart):
             earlier, later = sorted((order[first], order[second]))
             copies.append(Copy(earlier, later, _change(warp)))
@@ -54,8 +55,8 @@ def near_duplicates(fingerprints: Sequence[Fingerprint]) -> list[Copy]:
     return sorted(_outside_crowds(copies, np.array(distances), len(fingerprints)))
 
 
-def _proposals(marks: list[Fingerprint]) -> Iterator[tuple[int, int, Array]]:
-    """Pairs of pictures with a rough warp, the most promising first."""
+def _proposals(marks: list[Fingerprint]) -> Iterator[tuple[int, int, Array, Array, int]]:
+    """Pairs of pictures, with a landmark of each and the turn between those. The most promising come first."""
     owners = np.repeat(np.arange(len(marks)), [len(mark.landmarks) for mark in marks])
     landmarks, rings = np.concatenate([m.landmarks for m in marks]), np.concatenate([m.rings for m in marks])
     found, cosines = nearest(_invariants(rings), owners, MATCHES)
@@ -72,7 +73,7 @@ def _proposals(marks: list[Fingerprint]) -> Iterator[tuple[int, int, Array]]:
         a, b = here[match], there[match]
         if min(tried[owners[a]], tried[owners[b]]) < PARTNERS and fit[match] > LEAST_MATCH:
             tried[owners[[a, b]]] += 1
-            yield owners[a], owners[b], _warp(landmarks[a], landmarks[b], int(turn[match]))
+            yield owners[a], owners[b], landmarks[a], landmarks[b], int(turn[match])
 
 
 def _waves(rings: Array) -> Array:

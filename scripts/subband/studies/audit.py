@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from subband.arrays import Array
-from subband.cohorts.cohort import Cohort
 from subband.cohorts.from_listing import RESTATES
-from subband.evaluation.experiment import Design, Experiment, Plan, Protocol
+from subband.evaluation.experiment import Plan
 from subband.evaluation.metrics import Estimate, Tally, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance, corrected, winners
 from subband.evaluation.significance import LEVEL
-from subband.evaluation.splits import KFold
 from subband.evaluation.within import WithinTally
 from subband.studies.scoring import StudyScores
+from subband.studies.study import at_other_sites
 from subband.studies.suspects import MARKS, TOGETHER, Kind, Suspect
 
 # Both are shares of the headline's lead over chance.
@@ -23,7 +21,6 @@ AS_GOOD = 0.75  # a suspect that reaches this much leaves it to the images to sh
 NEGLIGIBLE = 0.15  # so much may remain within strata only because these are coarse
 SURE = 0.01  # a p that clears the site, however well that tells the class
 ROWS_A_STRATUM, MOST_STRATA = 12, 32
-LEAVE_SITE_OUT, MOST_SITE_FOLDS = "leave_one_site_out", 10
 
 
 @dataclass(frozen=True)
@@ -120,14 +117,10 @@ def leaving_out_sites(scores: StudyScores) -> Tally | None:
     """The winner on each site, trained on the others. None unless every class is at two sites or more."""
     from subband.evaluation.training import evaluate  # scikit-learn is slow to import
 
-    cohort = scores.cohort
-    # A patient who was seen at two sites goes with the first.
-    by_site = Cohort(cohort.table.assign(group=pd.Series(cohort.sites).groupby(cohort.groups).transform("first")))
-    protocol = Protocol(LEAVE_SITE_OUT, KFold(MOST_SITE_FOLDS, by_patient=True), 1)
-    experiment = Experiment(Design(scores.task, protocol), scores.winner.pipeline)
-    features = replace(scores.features, cohorts={scores.task.cohort: by_site})
-    tested = evaluate(Plan((experiment,), scores.plan.seed), features).predictions.get(experiment)
-    return Tally(tested, cohort.groups, scores.task.positive_class) if tested else None
+    experiment = at_other_sites(scores.winner)
+    is_planned = experiment in scores.results.plan.experiments
+    results = scores.results if is_planned else evaluate(Plan((experiment,), scores.plan.seed), scores.features)
+    return results.tally(experiment) if results.ran(experiment) else None
 
 
 def explaining(checks: Sequence[Checked], kind: Kind | None = None) -> list[Checked]:

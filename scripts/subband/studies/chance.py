@@ -22,7 +22,7 @@ def tested(judged: AgainstChance, plan: StudyPlan, features: Features, fixed: Pr
     """
     task, cohort = plan.design.task, features.cohorts[plan.design.task.cohort]
     rows = fixed.row if fixed else task.rows(cohort)
-    sites = cohort.sites[rows] * any(each.name == "site" for each in plan.suspects)
+    sites = cohort.sites[rows] * plan.has_sites
     labels, groups = task.classes_at(cohort, rows), cohort.groups[rows]
 
     def p_within(strata: Array) -> float:

@@ -13,12 +13,13 @@ from subband.evaluation.metrics import Estimate, roc_curve, summarise
 from subband.evaluation.picking import HEADLINE, AgainstChance, against_chance
 from subband.evaluation.predictions import Predictions
 from subband.evaluation.reliability import Reliability
-from subband.studies.audit import LEAVE_SITE_OUT, Checked, audit, explaining, leaving_out_sites
+from subband.studies.audit import Checked, audit, explaining, leaving_out_sites
 from subband.studies.covariates import describing_columns
 from subband.studies.familiarity import Familiar
 from subband.studies.findings import Findings
 from subband.studies.held_out import differences
 from subband.studies.scoring import DifferenceRow, ScoreRow, StudyScores
+from subband.studies.study import LEAVE_SITE_OUT
 from subband.studies.subgroups import SubgroupRow, against_clinical, subgroup_rows
 from subband.studies.suspects import MARKS
 

@@ -3,9 +3,9 @@
 A blank would be a texture of its own, so the cover is the most ordinary part of the same image.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product, zip_longest
+from itertools import chain, product, starmap, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,17 +13,19 @@ import numpy as np
 from subband.arrays import Array
 from subband.evaluation.experiment import Task
 from subband.features.sources import ImageFeatures
-from subband.images.preparation import prepare, read_sample, windowed
+from subband.images.preparation import Preparation, prepared, windowed
 from subband.images.scan import RGB, Scan
 from subband.report.pages import number
 from subband.report.scan_pictures import scan_picture
 from subband.sample import Sample
 from subband.studies.gallery import SIDE, Tile, tile_of
+from subband.workers import side_by_side
 
 CELLS = 6  # along each side
 FEWEST_MAPS, MOST_MAPS, MOST_VOXELS = 4, 8, 4e6  # a map takes 36 extractions, so large images get fewer
 FULL_FALL = 1  # in log odds; a map whose greatest fall is less stays fainter
 TINT = (1, 0.1, 0.1)
+Score = Callable[[Iterable[Scan]], Array]
 
 
 class Example(NamedTuple):
@@ -33,48 +35,63 @@ class Example(NamedTuple):
     estimator: Any  # which has not seen this patient
 
 
-def evidence_tiles(examples: Sequence[Example], sources: Sequence[ImageFeatures], task: Task) -> list[Tile]:
-    """Of the images that are most surely right: of the positive class, or of each of many classes in turn."""
-    classes = [task.positive_class] if len(task.classes) == 2 else range(len(task.classes))
-    ordered = sorted(examples, key=lambda each: -each.score)
-    turns = zip_longest(*([each for each in ordered if each.label == label] for label in classes))
-    tiles: list[Tile] = []
-    voxels = 0
-    for example in [each for turn in turns for each in turn if each][: np.clip(len(classes), FEWEST_MAPS, MOST_MAPS)]:
-        preparation = sources[0].preparation
-        scan = prepare(read_sample(example.sample, preparation.corrected), example.sample, preparation)
+def evidence_tiles(
+    examples: Sequence[Example], sources: Sequence[ImageFeatures], task: Task, workers: int
+) -> list[Tile]:
+    def tile(shown: tuple[Example, Scan]) -> Tile:
+        example, scan = shown
         falls = evidence_map(scan, _log_odds(example, scan, sources, len(task.classes)))
         remark = f"{example.sample.label}; the log odds fall by up to {number(max(falls.max(), 0))}"
-        tiles.append(tile_of(scan_picture(_tinted(scan, falls), SIDE), example.sample, remark))
+        return tile_of(scan_picture(_tinted(scan, falls), SIDE), example.sample, remark)
+
+    return list(side_by_side(tile, list(_surest(examples, sources[0].preparation, task)), workers))
+
+
+def _surest(examples: Sequence[Example], preparation: Preparation, task: Task) -> Iterator[tuple[Example, Scan]]:
+    """Of the positive class, or of each of many classes in turn."""
+    classes = [task.positive_class] if len(task.classes) == 2 else range(len(task.classes))
+    ordered, voxels = sorted(examples, key=lambda each: -each.score), 0
+    turns = zip_longest(*([each for each in ordered if each.label == label] for label in classes))
+    for example in [each for turn in turns for each in turn if each][: np.clip(len(classes), FEWEST_MAPS, MOST_MAPS)]:
+        scan = prepared(example.sample, preparation)
+        yield example, scan
         if (voxels := voxels + scan.values[0].size) > MOST_VOXELS:
-            break
-    return tiles
+            return
 
 
-def _log_odds(example: Example, whole: Scan, sources: Sequence[ImageFeatures], classes: int) -> Callable[[Scan], float]:
+def _log_odds(example: Example, whole: Scan, sources: Sequence[ImageFeatures], classes: int) -> Score:
     from subband.evaluation.training import class_scores  # scikit-learn is slow to import
 
     outline = {source: source.extract(whole) for source in sources if source.name == "shape"}  # no cover changes it
 
-    def of(scan: Scan) -> float:
-        features = np.concatenate([outline[each] if each in outline else each.extract(scan) for each in sources])
-        scores = class_scores(example.estimator, features[None], classes)[0] + 1e-12
-        return float(np.log(scores[example.label] / np.delete(scores, example.label).sum()))
+    def features(scan: Scan) -> Array:
+        return np.concatenate([outline[each] if each in outline else each.extract(scan) for each in sources])
+
+    def of(scans: Iterable[Scan]) -> Array:
+        scores = class_scores(example.estimator, np.array(list(map(features, scans))), classes) + 1e-12
+        return np.log(scores[:, example.label] / np.delete(scores, example.label, axis=1).sum(axis=1))
 
     return of
 
 
-def evidence_map(scan: Scan, score: Callable[[Scan], float]) -> Array:
+def evidence_map(scan: Scan, score: Score) -> Array:
     """(y, x): the fall in the score. In a volume, a part runs through all slices."""
-    windows = list(product(*map(_windows, scan.shape[1:])))
-    patches = [scan.values[..., rows, columns] for (rows, _), (columns, _) in windows]
-    cover, whole = patches[_most_ordinary(patches)], score(scan)
+    windows = [
+        ((..., rows, columns), np.outer(down, across))
+        for (rows, down), (columns, across) in product(*map(_windows, scan.shape[1:]))
+    ]
+    cover = _most_ordinary([scan.values[part] for part, _ in windows])
+
+    def covered(part: tuple[Any, ...], blend: Array) -> Scan:
+        values = scan.values.copy()
+        values[part] += blend * (cover - values[part])
+        return replace(scan, values=values)
+
+    whole, *scores = score(chain([scan], starmap(covered, windows))).tolist()
     falls, weights = np.zeros((2, *scan.shape[1:]), np.float32)
-    for ((rows, down), (columns, across)), patch in zip(windows, patches, strict=True):
-        blend, values = np.outer(down, across), scan.values.copy()
-        values[..., rows, columns] = patch + blend * (cover - patch)
-        falls[rows, columns] += blend * (whole - score(replace(scan, values=values)))
-        weights[rows, columns] += blend
+    for (part, blend), left in zip(windows, scores, strict=True):
+        falls[part] += blend * (whole - left)
+        weights[part] += blend
     return falls / weights.clip(1e-6)
 
 
@@ -88,9 +105,9 @@ def _windows(length: int) -> list[tuple[slice, Array]]:
     return windows
 
 
-def _most_ordinary(patches: Sequence[Array]) -> int:
+def _most_ordinary(patches: Sequence[Array]) -> Array:
     traits = np.array([[each.mean(), each.std(), each.min(), each.max()] for each in patches])
-    return int(np.abs(traits - np.median(traits, axis=0)).sum(axis=1).argmin())
+    return patches[np.abs(traits - np.median(traits, axis=0)).sum(axis=1).argmin()]
 
 
 def _tinted(scan: Scan, falls: Array) -> Scan:

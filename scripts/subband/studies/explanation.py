@@ -54,7 +54,7 @@ class _Tested(NamedTuple):
     test: Array
 
 
-def explain(plan: StudyPlan, winner: Experiment, features: Features) -> Explanation:
+def explain(plan: StudyPlan, winner: Experiment, features: Features, workers: int = 1) -> Explanation:
     from subband.evaluation.training import Rows, class_scores  # scikit-learn is slow to import
 
     task, cohort = plan.design.task, features.cohorts[plan.design.task.cohort]
@@ -93,7 +93,7 @@ def explain(plan: StudyPlan, winner: Experiment, features: Features) -> Explanat
             for title, loss in sorted(losses.items(), key=lambda item: -item[1])
         ],
         _block_weights(folds, rows.blocks),
-        evidence_tiles(examples, winner.pipeline.image_features, task) if not cohort.is_table else [],
+        evidence_tiles(examples, winner.pipeline.image_features, task, workers) if not cohort.is_table else [],
     )
 
 

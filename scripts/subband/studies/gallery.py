@@ -1,6 +1,8 @@
 """A study's pictures, for images.html."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -10,7 +12,7 @@ from subband.arrays import Array
 from subband.cohorts.cohort import AUDIT
 from subband.cohorts.marks import find_marks
 from subband.images.decoding import decode
-from subband.images.preparation import prepared_scan, resize
+from subband.images.preparation import prepared, resize
 from subband.report.pages import data_address
 from subband.report.scan_pictures import outlined, scan_picture
 from subband.report.thumbnails import jpeg
@@ -33,8 +35,13 @@ def gallery(outcome: Outcome) -> Iterator[tuple[str, list[Tile]]]:
     cohort, found, classes = outcome.cohort, outcome.conclusion, outcome.plan.design.task.class_names
     samples, preparation = cohort.samples, preparation_for(outcome.study, cohort)
 
+    @cache
+    def picture(sample: Sample) -> Array:
+        """With its mask and what lies around that, even where the methods take none."""
+        return scan_picture(prepared(sample, replace(preparation, keeps_mask=bool(sample.mask))), SIDE)
+
     def tile(sample: Sample, remark: str = "") -> Tile:
-        return tile_of(scan_picture(prepared_scan(sample, preparation), SIDE), sample, remark)
+        return tile_of(picture(sample), sample, remark)
 
     if found.marks_at:
         marked = [samples[row] for row in np.flatnonzero(cohort.table[f"{AUDIT}marks_{found.marks_at}"])]

@@ -1,7 +1,6 @@
 """Label new images with a saved model, through exactly the training's preparation."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +47,7 @@ def cohort_for(model: Model, source: Path, threads: int, patient_pattern: str = 
         cohort = Cohort.of(listing.samples, range(len(listing.samples))).joined(FEATURE, listing.features)
     else:
         samples = sorted(listing.samples, key=lambda sample: sample.image)
-        describe = None if listing.problems or model.table_columns else partial(_describe, _without_estimator(model))
+        describe = None if listing.problems or model.table_columns else partial(_describe, model)
         found = inspect(samples, listing.problems, threads, region_size, describe=describe)
         cohort = Cohort.of(
             samples,
@@ -59,11 +58,6 @@ def cohort_for(model: Model, source: Path, threads: int, patient_pattern: str = 
         cohort = cohort.joined(HEADER, pd.DataFrame([each.tags for each in found], dtype=str).fillna(""))
     check_kind(model, cohort)
     return cohort, [*remarks, *(f"Warning: {each}" for each in size_warning(model, cohort))]
-
-
-def _without_estimator(model: Model) -> Model:
-    """Small enough to send to another process with each few images."""
-    return replace(model, estimator=None, familiar=None, seen=None)
 
 
 def _describe(model: Model, sample: Sample, scan: Scan) -> list[Vector]:

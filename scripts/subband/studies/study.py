@@ -32,7 +32,8 @@ from subband.studies.suspects import Suspect, outline_suspect, suspects_in
 LARGE = 2000  # from this many images on, one repeat is enough
 FEW_UNKNOWN = 0.1  # of the images, those whose patient may be unknown without harm to the test
 TABLE = TableColumns("table", prefix=FEATURE)
-HELD_OUT = "held_out"
+HELD_OUT, LEAVE_SITE_OUT = "held_out", "leave_one_site_out"
+MOST_SITE_FOLDS = 10
 
 
 def pipeline_of(methods: Sequence[Step], preparation: Preparation, classifier: Step) -> Pipeline:
@@ -70,6 +71,11 @@ def likeness_of(study: Study, cohort: Cohort | None) -> FeatureSource:
     return ImageFeatures(step("texture"), preparation_for(study, cohort) if cohort else Preparation())
 
 
+def at_other_sites(experiment: Experiment) -> Experiment:
+    protocol = Protocol(LEAVE_SITE_OUT, KFold(MOST_SITE_FOLDS, by_patient=True), 1, by_site=True)
+    return Experiment(Design(experiment.design.task, protocol), experiment.pipeline)
+
+
 @dataclass(frozen=True)
 class StudyPlan:
     candidates: list[Experiment]  # the best of these is the answer
@@ -93,13 +99,21 @@ class StudyPlan:
         return self.candidates[0].pipeline.classifier.name == SAVED
 
     @property
+    def has_sites(self) -> bool:
+        """And they are audited."""
+        return any(each.name == "site" for each in self.suspects)
+
+    @property
     def plan(self) -> Plan:
+        # Only the winner is tried at other sites, so of several candidates that waits until it is known.
+        is_decided = len(self.candidates) == 1 and not self.is_external
         groups = (
             self.candidates,
             self.parts,
             self.clinical,
             self.with_clinical,
             self.by_image,
+            [at_other_sites(self.candidates[0])] * (self.has_sites and is_decided),
             *self.suspects.values(),
         )
         experiments = tuple(dict.fromkeys((*(each for group in groups for each in group), self.majority)))

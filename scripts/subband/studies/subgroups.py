@@ -9,9 +9,9 @@ import numpy as np
 from subband.arrays import Array
 from subband.evaluation.metrics import Resampling, Tally, summarise
 from subband.evaluation.picking import HEADLINE
-from subband.studies.audit import LEAVE_SITE_OUT
 from subband.studies.covariates import subgroups_by, title_of
 from subband.studies.scoring import DifferenceRow, ScoreRow, StudyScores
+from subband.studies.study import LEAVE_SITE_OUT
 
 SHOWN = (HEADLINE, "auc", "sensitivity", "specificity")
 BOTH, IMAGES, CLINICAL = "best+clinical", "best", "clinical"

@@ -69,7 +69,7 @@ class Outcome:
 
     @property
     def shuffles_within(self) -> str:
-        return " within sites" * any(each.name == "site" for each in self.conclusion.checks)
+        return " within sites" * self.plan.has_sites
 
     @property
     def times_scored(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from subband.comparison.planning import Comparison, added_studies, compared_methods
 from subband.errors import InputError
 from subband.files import PACKAGE, WORKFLOW
+from subband.images.kept import start_keeping
 from subband.settings import Settings, check_config
 from subband.studies.options import Study, read_study
 from subband.studies.study import StudyAnalysis
@@ -49,6 +50,8 @@ def prepare_jobs(workflow: Any) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get("PYTHONPATH")]))
     tune_workers()
     os.environ[job_status.PYTHON] = sys.executable
+    if is_local and workflow.is_main_process:
+        start_keeping(memory_limit())
     if is_local and "mem_mb" not in workflow.global_resources:
         # However many cores are asked for, jobs wait for memory, and neither swap nor are killed for it.
         megabytes = int(0.8 * memory_limit() / 1e6)
