@@ -49,7 +49,7 @@ rule explain:
     priority: 1  # the report waits for it
     conda:
         ENVIRONMENT
-    threads: 2
+    threads: lambda wildcards: sizing.explaining_threads(sizes(analysis_of(wildcards)))
     resources:
         mem_mb=by_size(sizing.scoring_memory),
         runtime=by_size(sizing.scoring_minutes),
@@ -89,6 +89,7 @@ rule feature_table:
     input:
         cohorts=cohort_tables,
         features=feature_shards,
+        folds="work/studies/{study}/folds.csv",  # so that training gets the cores first
         key=key("feature_table"),
     output:
         table="results/studies/{study}/features.csv",

@@ -39,6 +39,7 @@ for analysis in ANALYSES.values():
             "logs/{analysis}/train/{block}of{blocks}.tsv"
         wildcard_constraints:
             analysis=analysis.folder,
+        priority: 1
         conda:
             ENVIRONMENT
         threads: 1

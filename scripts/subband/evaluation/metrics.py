@@ -203,8 +203,8 @@ def ratio(
         typical = totals.sum(axis=0) / np.count_nonzero(totals, axis=0).clip(1)
     imagined = resampling.imagined[:, :, : totals.shape[1]] * typical
     right, wrong = 2 * chance * imagined[:, 0], 2 * (1 - chance) * imagined[:, 1]
-    total = (resampling.weights @ totals).astype(float)
-    return (resampling.weights @ hits + right) / np.where(total > 0, total + right + wrong, np.nan)
+    hit, total = np.hsplit((resampling.weights @ np.hstack([hits, totals])).astype(float), 2)
+    return (hit + right) / np.where(total > 0, total + right + wrong, np.nan)
 
 
 def share_below(reference: Array, values: Array) -> Array:

@@ -190,8 +190,8 @@ def _fit_steps(pipelines: Sequence[Pipeline], rows: Rows, folds: Sequence[Fold],
     reduction, all_steps = pipelines[0].reduction, [pipeline.steps for pipeline in pipelines]
     by_level = not reduction and any(pipeline.classifier.name == "class_core" for pipeline in pipelines)
     starts = level_starts(sources[0].method) if by_level and (sources := pipelines[0].image_features) else ()
-    numbers = {block: number for number, block in enumerate(dict.fromkeys(rows.blocks))}
-    blocks = () if reduction or len(numbers) < 2 else tuple(map(numbers.__getitem__, rows.blocks))
+    numbers = {} if reduction else {block: number for number, block in enumerate(dict.fromkeys(rows.blocks))}
+    blocks = () if len(numbers) < 2 else tuple(map(numbers.__getitem__, rows.blocks))
     problems = [Problem(int(fold.train.sum()), rows.features.shape[1], seed, starts, blocks) for fold in folds]
     for fold, problem, reducer in zip(folds, problems, _reducers(reduction, rows, folds, problems), strict=True):
         # Reduced first and parted then, since a copy of the training rows may be far larger.

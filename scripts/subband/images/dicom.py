@@ -147,11 +147,19 @@ def _spacing(dataset: Any, is_volume: bool) -> Triple | None:
     return 1 if step is None else abs(step.item()) or 1, in_plane[0].item(), in_plane[1].item()
 
 
+def written(dataset: Any, keyword: str) -> bytes:
+    """An element as the file spells it. To make objects of its values takes pydicom ten times as long."""
+    value = getattr(dataset.get_item(keyword), "value", None)
+    if isinstance(value, bytes):
+        return value.strip(b"\0 ")
+    return "\\".join(map(str, np.ravel([] if value is None else value))).encode()  # it has been converted already
+
+
 def _numbers(dataset: Any, keyword: str, count: int) -> Array | None:
     """A header that is wrong here does not make the pixels unusable."""
     try:
-        numbers = np.array(dataset.get(keyword), float).reshape(count)
-    except (TypeError, ValueError):
+        numbers = np.array(written(dataset, keyword).split(b"\\"), float).reshape(count)
+    except ValueError:
         return None
     return numbers if np.isfinite(numbers).all() else None
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.dicom import described_by, frame_count, frames, open_dicom, plane_of, read_frame
+from subband.images.dicom import described_by, frame_count, frames, open_dicom, plane_of, read_frame, written
 from subband.images.formats import CLASS_WITHIN, IMAGE_SUFFIX, dicom_object, is_dicom
 from subband.images.geometry import placed
 from subband.images.pixels import check_size
@@ -34,7 +34,7 @@ def slices_among(paths: Sequence[str]) -> dict[str, Any]:
         except InputError as error:
             raise InputError(f"{Path(path).name} is {error}") from None
         # A file that was copied twice is one slice.
-        identity = (dataset.get("SOPInstanceUID") or path, str(dataset.get("ImagePositionPatient", path)))
+        identity = tuple(written(dataset, keyword) or path for keyword in ("SOPInstanceUID", "ImagePositionPatient"))
         if identity not in seen and "LOCALIZER" not in (dataset.get("ImageType") or ()):
             slices[path] = dataset
             seen.add(identity)

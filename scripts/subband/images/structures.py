@@ -2,19 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from io import BytesIO
 from typing import Any
 
 import numpy as np
 
 from subband.arrays import Array
 from subband.errors import InputError
-from subband.images.dicom import frame_count, frames, group_of, plane_of
+from subband.images.dicom import frame_count, frames, group_of, plane_of, written
 from subband.images.geometry import on_grid, placed, steps_of
 from subband.images.masks import Label, picked
 from subband.images.pixels import check_size
 from subband.images.scan import Scan
 
-CONTOUR_DATA = 0x30060050
 UNPLACED = "it is drawn in space, but it or the image has no position. Give the DICOM series, or a label map."
 Names = dict[int, str]
 
@@ -49,23 +49,28 @@ def _contours(dataset: Any, scan: Scan, label: Label) -> tuple[Array, Names]:
     names = {int(roi.ROINumber) + shift: str(roi.get("ROIName", "")) for roi in dataset.StructureSetROISequence}
     names = picked({number + shift: names[number + shift] for number in closed}, label)
     to_voxels = np.linalg.inv(steps_of(scan))
-    outlines = {n: [(_points(each) - scan.origin) @ to_voxels for each in closed[n - shift]] for n in names}
+    outlines = {n: [(points - scan.origin) @ to_voxels for points in _outlines(closed[n - shift])] for n in names}
     labels = np.zeros(scan.shape, np.min_scalar_type(max(names)))
-    sizes = {n: sum(np.sort(np.ptp(points, axis=0))[1:].prod() for points in outlines[n]) for n in names}
-    for number in sorted(names, key=lambda n: -sizes[n]):
-        _paint(labels, outlines[number], number)
+    spans = {n: np.array([np.ptp(points.T.copy(), axis=1) for points in outlines[n]]) for n in names}
+    for number in sorted(names, key=lambda n: -np.sort(spans[n])[:, 1:].prod(axis=1).sum()):
+        _paint(labels, outlines[number], spans[number].max(axis=0), number)
     return labels, names
 
 
-def _points(contour: Any) -> Array:
-    """pydicom would make an object of each number, which takes seconds for a body's outline."""
-    written = contour.get_item(CONTOUR_DATA).value
-    return np.array(written.strip(b"\0 ").split(b"\\") if isinstance(written, bytes) else written, float).reshape(-1, 3)
+def _outlines(contours: list[Any]) -> list[Array]:
+    """Each as (point, 3). pydicom would make an object of each number, which takes seconds for a body's outline."""
+    import pandas as pd
+
+    texts = [written(each, "ContourData") for each in contours]
+    numbers = pd.read_csv(BytesIO(b"\\".join(texts)), header=None, dtype=float, lineterminator="\\")[0].to_numpy()
+    ends = np.cumsum([1 + text.count(b"\\") for text in texts])
+    if len(numbers) != ends[-1] or not np.isfinite(numbers).all():
+        raise OSError("a contour lacks some of its numbers")
+    return [each.reshape(-1, 3) for each in np.split(numbers, ends[:-1])]
 
 
-def _paint(labels: Array, outlines: list[Array], number: int) -> None:
-    """`outlines` are in voxels. Each slice takes the nearest plane of contours."""
-    depths = np.max([np.ptp(points, axis=0) for points in outlines], axis=0)
+def _paint(labels: Array, outlines: list[Array], depths: Array, number: int) -> None:
+    """`outlines` are in voxels, and span at most `depths`. Each slice takes the nearest plane of contours."""
     if depths[axis := int(depths.argmin())] > 1:
         raise InputError("its contours do not lie in the image's slices. Pair it with the series it was drawn on.")
     planes = defaultdict(list)

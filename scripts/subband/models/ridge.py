@@ -144,7 +144,7 @@ def _solved(matrix: Array, diagonal: Array | float, right: Array) -> Array:
     """A little more is added, since the matrix was rounded to single precision."""
     matrix = matrix.astype(np.float64)
     matrix.flat[:: len(matrix) + 1] += diagonal + 1e-6 * matrix.diagonal().max()
-    *_, solution, failed = dposv(matrix.T, right, overwrite_a=True)  # `solve` takes longer to check than to solve
+    *_, solution, failed = dposv(matrix.T, right, lower=True, overwrite_a=True)  # `solve` spends longer on checks
     if failed:
         raise np.linalg.LinAlgError("the ridge's kernel is not positive definite")
     return solution

@@ -10,6 +10,7 @@ import pandas as pd
 
 from subband.arrays import Array
 from subband.cohorts.cohort import FILE, HEADER, Cohort
+from subband.models.kernels import squash
 from subband.patients.candidates import without_placeholders
 
 SKETCH = 96  # numbers an image
@@ -86,7 +87,7 @@ def _digests(texts: Iterable[str], salt: str) -> Array:
 
 
 def _sketches(likeness: Array, mean: Array, scale: Array, projection: Array) -> Array:
-    standard = np.nan_to_num(np.arcsinh((likeness - mean) / scale), copy=False).astype(np.float32, copy=False)
+    standard = np.nan_to_num(squash(((likeness - mean) / scale).astype(np.float32, copy=False)), copy=False)
     return standard @ (projection / np.sqrt(np.float32(np.count_nonzero(projection))))
 
 

@@ -98,7 +98,7 @@ def _hull(points: Array) -> tuple[float, float, float]:
     else:
         from scipy.spatial import ConvexHull
 
-        hull = ConvexHull(points)
+        hull = ConvexHull(points, qhull_options="QJ")  # a nudge of 1e-11 is quicker than merging flat faces
         corners, size, surface = points[np.bincount(hull.simplices.ravel()).nonzero()], hull.volume, hull.area
     squares = np.vecdot(corners, corners)
     return math.sqrt((squares[:, None] + squares - 2 * corners @ corners.T).max()), size, surface

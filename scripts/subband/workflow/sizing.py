@@ -69,6 +69,11 @@ def training_minutes(sizes: Sizes) -> float:
     return 10 + sizes.fits / sizes.blocks * (0.05 + sizes.images / 2000) / 60
 
 
+def explaining_threads(sizes: Sizes) -> int:
+    """Its maps are drawn side by side. A large study's time goes into fits, so the other core fits the model."""
+    return 2 if sizes.images < 2000 else 1
+
+
 def scoring_memory(sizes: Sizes) -> float:
     return 1000 + sizes.images * 0.05
 
