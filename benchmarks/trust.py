@@ -1,6 +1,6 @@
-"""How often a study is right about hidden patients, confounders and foreign images, on real cohorts.
+"""How often a study is right about hidden patients, confounders, foreign images and copies, on real cohorts.
 
-usage: trust.py {hidden,planted,foreign} SHEET...     each sheet with image, label and patient columns
+usage: trust.py {hidden,planted,foreign,resaved} SHEET...     each sheet with image, label and patient columns
 """
 
 import shutil
@@ -16,6 +16,8 @@ import pandas as pd
 from subband import read_image
 from subband.arrays import Array
 from subband.cohorts.sheet import read_sheet
+from subband.studies.findings import SEEN
+from subband.studies.model import Model
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from whole_study import labels_for, study_of
@@ -72,16 +74,36 @@ def planted(table: pd.DataFrame, scratch: Path) -> str:
     return str(verdicts)
 
 
-def foreign(table: pd.DataFrame, scratch: Path) -> str:
-    """A model of two thirds of the patients, on the rest."""
+def trained(table: pd.DataFrame, scratch: Path) -> tuple[Model, pd.Series]:
+    """A model of two thirds of the patients, and which rows are of the rest."""
     is_new = table["patient"].isin(table["patient"].drop_duplicates().sample(frac=1 / 3, random_state=RNG))
-    model = study_of(saved(table[~is_new], scratch / "old.csv"), scratch, repeats=1, audit=False).model()
+    return study_of(saved(table[~is_new], scratch / "old.csv"), scratch, repeats=1, audit=False).model(), is_new
+
+
+def foreign(table: pd.DataFrame, scratch: Path) -> str:
+    model, is_new = trained(table, scratch)
     reasons = labels_for(model, saved(table[is_new], scratch / "new.csv"))["reason"]
     return f"declined {(reasons != '').sum()} of {len(reasons)}: {sorted(set(reasons) - {''})}"
 
 
+def resaved(table: pd.DataFrame, scratch: Path) -> str:
+    """`evaluate` on new patients, and on training images that are renamed, halved, mirrored and saved as JPEG."""
+    table = table[["image", "label", "patient"]]
+    is_new = trained(table, scratch)[1]
+    old = table[~is_new].drop_duplicates("patient").sample(frac=1, random_state=RNG)[:PLANTED_IMAGES]
+    names = [f"copy {number}.jpg" for number in range(len(old))]
+    for path, name in zip(old["image"], names, strict=True):
+        half = cv2.resize(cv2.imread(path), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        cv2.imwrite(str(scratch / name), half[:, ::-1], [cv2.IMWRITE_JPEG_QUALITY, 75])
+    sheet = saved(pd.concat([table[is_new], old.assign(image=names, patient=names)]), scratch / "new.csv")
+    findings = study_of(sheet, scratch, model=scratch / "model.skops", audit=False).outcome.findings
+    left_out = {each.image for each in findings if each.check == SEEN}
+    found = len(left_out.intersection(names))
+    return f"left out {found} of {len(old)} copies, and {len(left_out) - found} of {is_new.sum()} new images"
+
+
 if __name__ == "__main__":
-    trial = {each.__name__: each for each in (hidden, planted, foreign)}[sys.argv[1]]
+    trial = {each.__name__: each for each in (hidden, planted, foreign, resaved)}[sys.argv[1]]
     for sheet in sys.argv[2:]:
         rows = [(each.path, each.label, each.patient or each.image, each.mask) for each in read_sheet(sheet)]
         table = pd.DataFrame(rows, columns=["image", "label", "patient", "mask"])

@@ -61,6 +61,12 @@ def test_the_help_names_every_method_and_classifier():
 
 def test_links_in_the_docs_lead_somewhere():
     pages = [WORKFLOW / "README.md", *WORKFLOW.glob("docs/**/*.md")]
-    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http)([^)]+)", page.read_text())]
     assert links
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, *link.split("#"))] == []
+
+
+def leads_somewhere(page, file, *anchors):
+    target = page.parent / file if file else page
+    headings = re.findall(r"^#+ \[?([^\]\n]*)", target.read_text(), re.MULTILINE) if anchors else []
+    return target.exists() and set(anchors) <= {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}

@@ -35,6 +35,15 @@ def test_no_patient_is_on_both_sides_and_no_fold_trains_without_a_class(pairs, c
     assert (folds.test.sum(axis=0) == 2).all()
 
 
+def test_a_site_is_left_out_whole_and_a_patient_of_two_goes_with_the_first():
+    sites = np.repeat(list("abcd"), 6)
+    cohort = cohort_of(np.arange(24) % 2, np.arange(24) % 23, site=sites)
+    folds = folds_of(cohort, Protocol("sites", KFold(10, by_patient=True), 1, by_site=True))
+    tested = sorted(np.flatnonzero(test).tolist() for test in folds.test)
+    assert tested == [[*range(6), 23], [*range(6, 12)], [*range(12, 18)], [*range(18, 23)]]
+    assert (folds.train ^ folds.test).all()
+
+
 def test_a_splitter_that_parts_a_patient_is_stopped(monkeypatch):
     by_image = KFold(5, by_patient=False)
     split = KFold.split

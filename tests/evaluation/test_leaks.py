@@ -85,25 +85,25 @@ def test_the_final_fit_is_the_pipeline_that_cross_validation_tested():
     chosen = pipeline("svm", step("pca", components=4), balanced=True)
     results, experiment = run(NOISE[:, :30], cohort_of(LABELS), leak_free(5, 1), chosen)
     fold, tested = make_folds(experiment.design, cohort_of(LABELS), 0)[0], results.predictions[experiment]
-    rows = Rows(NOISE[fold.train, :30], *np.zeros((2, fold.train.sum())))
+    rows = Rows(NOISE[fold.train, :30], np.zeros(fold.train.sum()))
     fitted = fit_whole(chosen, rows, LABELS[fold.train], 0)
     np.testing.assert_allclose(fitted.predict_proba(NOISE[fold.test, :30]), tested.scores[tested.fold == 0], atol=1e-5)
 
 
-def test_a_step_may_see_the_patients_and_sites_of_its_training_rows(monkeypatch):
+def test_a_step_may_see_the_patients_of_its_training_rows(monkeypatch):
     seen = []
 
     class Watching(Standardiser):
-        def fit(self, X, y, groups, sites):
-            seen.append((X[:, 0].tolist(), groups.tolist(), sites.tolist()))
+        def fit(self, X, y, groups):
+            seen.append((X[:, 0].tolist(), groups.tolist()))
             return super().fit(X)
 
     monkeypatch.setitem(TRANSFORMERS, "standardise", lambda problem: Watching())
     groups = np.arange(120) // 3
-    run(groups[:, None], cohort_of(LABELS, groups, site=["AB"[n % 2] for n in groups]), leak_free(5, 1), pipeline())
+    run(groups[:, None], cohort_of(LABELS, groups), leak_free(5, 1), pipeline())
     assert len(seen) == 5
-    for features, patients, sites in seen:
-        assert (len(features), patients, sites) == (96, features, [n % 2 for n in patients])
+    for features, patients in seen:
+        assert (len(features), patients) == (96, features)
 
 
 def test_scores_that_are_no_numbers_stop_the_run():

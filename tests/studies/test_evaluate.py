@@ -57,6 +57,22 @@ def test_the_command_leaves_out_what_the_training_had_and_scores_the_rest_as_pre
     assert "model's own study" in subband("evaluate", out, later, "--out", out, code=1)
 
 
+def test_copies_that_were_saved_again_are_left_out_however_they_lie(trained, tmp_path):
+    write_study(later := tmp_path / "later", patients=6, seed=1)
+    changes = {
+        "same": lambda pixels: pixels,
+        "larger": lambda pixels: cv2.resize(pixels, (80, 72)),
+        "turned": np.rot90,
+        "mirrored": lambda pixels: cv2.resize(pixels, (40, 40), interpolation=cv2.INTER_AREA)[::-1],
+    }
+    for number, (name, change) in enumerate(changes.items()):
+        original = cv2.imread(str(trained / f"scans/coarse/person0x1x{number}/view0.png"), 0)
+        (later / "coarse" / name).mkdir()
+        cv2.imwrite(str(later / "coarse" / name / "a.jpg"), change(original), [cv2.IMWRITE_JPEG_QUALITY, 40])
+    findings = evaluated(trained, tmp_path).outcome.findings
+    assert {each.image.split("/")[1] for each in findings if each.check == "seen_in_training"} == set(changes)
+
+
 def test_the_model_holds_no_name_and_no_object_of_scikit_learn(trained):
     with zipfile.ZipFile(trained / "model.skops") as archive:
         content = b"".join(map(archive.read, archive.namelist()))

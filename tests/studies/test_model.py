@@ -26,7 +26,7 @@ STORED = Path(__file__).parent / "stored"
 def model_of(method="hh", classifier="logistic"):
     pipeline = calibrated(pipeline_of([step(method)], PREPARATION, step(classifier)))
     features = np.array([extract(method, each) for each in PICTURES])
-    estimator = fit_whole(pipeline, Rows(features, np.arange(20), np.zeros(20)), np.arange(20) % 2, 0)
+    estimator = fit_whole(pipeline, Rows(features, np.arange(20)), np.arange(20) % 2, 0)
     probe = extract(method, probe_image())
     return Model(
         ["fine", "coarse"], PREPARATION, (step(method),), estimator, False, False, ["8-bit"], [48, 48], probe

@@ -6,7 +6,7 @@
 | person                                        | the patients, numbered; -1 if unknown                            |
 | group                                         | rows with one number stay on one side of every split             |
 | content                                       | a digest of all that preparation reads                           |
-| own                                           | the user's sheet stands in for a public data set                 |
+| own, copy                                     | a sheet stands in for a public data set, or lists its images     |
 | file:<fact>                                   | what reading the file showed; see `FileFacts`                    |
 | audit:<name>                                  | statistics of the border, and of burnt-in marks                  |
 | header:<keyword>, sheet:<header>              | DICOM's fields and the sheet's other columns, as text            |
@@ -44,6 +44,7 @@ class FileFacts(NamedTuple):
     format: str = ""
     bytes: int = 0
     digest: str = ""
+    signs: str = ""  # of its coarse detail, which a copy shares; see `patients/signs.py`
     scale: str = ""  # images of one scale have intensities that can be compared as they are
     units: str = ""
     level_low: float = 0  # percentiles 0.5, 50 and 99.5, on that scale

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from subband.cohorts.entries import keyword
 from subband.errors import refuse
+from subband.phrases import listed
 
 HEADERS = {
     "image": "(image|img|scan|file|imagefile)(path|name|id)?|path",
@@ -67,7 +68,7 @@ def places_of_roles(header: list[str], roles: list[str], wanted: Collection[str]
     serving = {role: [repr(cell) for cell, own in zip(header, roles, strict=True) if own == role] for role in wanted}
     refuse(
         [
-            f"{where}: the columns {' and '.join(cells)} could each be the {role}. "
+            f"{where}: the columns {listed(cells)} could each be the {role}. "
             f"Rename all but one, or pick one with --column {role}=NAME."
             for role, cells in serving.items()
             if len(cells) > 1 and role not in FIRST_COUNTS

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from subband.phrases import listed
 from subband.sample import Sample
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def spelling_problems(kind: str, uses: Iterable[tuple[str, str]]) -> list[str]:
         plain = unicodedata.normalize("NFKC", value).casefold()
         spellings[re.sub(r"^(\d+)\.0$", r"\1", plain)].setdefault(value, where)
     return [
-        f"the {kind} {' and '.join(f'{value!r} ({where})' for value, where in places.items())} "
+        f"the {kind} {listed(f'{value!r} ({where})' for value, where in places.items())} "
         "differ only in case or notation. Spell them alike, or give them different names."
         for places in spellings.values()
         if len(places) > 1

@@ -13,6 +13,7 @@ from subband.cohorts.grouping import OVERLAP
 from subband.cohorts.inspection import Inspection, inspect
 from subband.errors import refuse
 from subband.files import digest
+from subband.phrases import listed
 from subband.sample import Sample
 
 RESTATES = 0.98  # a column of a few values with this balanced accuracy is the label under another name
@@ -120,7 +121,7 @@ def require_classes(cohort: Cohort, findings: Sequence[Finding] = (), inferred: 
         )
     if problems and inferred:
         problems.append(
-            f"images were taken as one patient's by {' and '.join(inferred)}. "
+            f"images were taken as one patient's by {listed(inferred)}. "
             "If that joins different people, give their ids, with --trust-ids."
         )
     refuse(problems)

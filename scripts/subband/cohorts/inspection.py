@@ -20,6 +20,7 @@ from subband.images.parts import files_of
 from subband.images.preparation import bounding_box, content_digest, files_digest, region_of, square
 from subband.images.scan import Scan
 from subband.patients.fingerprint import Fingerprint, fingerprint
+from subband.patients.signs import signs_of
 from subband.sample import Sample
 from subband.transforms.pooling import interpolated, median
 from subband.workers import side_by_side
@@ -33,8 +34,8 @@ class Inspection(NamedTuple):
     content: str
     facts: FileFacts
     tags: Mapping[str, str]
-    # Only for an audit:
-    statistics: dict[str, float]  # of the border and of burnt-in marks
+    # Each of these only if it was asked for:
+    statistics: dict[str, float]  # for an audit: of the border and of burnt-in marks
     fingerprint: Fingerprint | None
     described: Any = None
 
@@ -48,6 +49,7 @@ def inspect(
     threads: int = 1,
     region_size: int | None = None,
     *,
+    fingerprints: bool = False,
     audit: bool = False,
     describe: Describe | None = None,
 ) -> list[Inspection]:
@@ -61,7 +63,7 @@ def inspect(
     inspections: dict[Sample, Inspection] = {}
     problems = list(problems)
     inspected, files = (
-        partial(_inspect_file, region_size=region_size, audit=audit, describe=describe),
+        partial(_inspect_file, region_size=region_size, fingerprints=fingerprints, audit=audit, describe=describe),
         list(by_file.values()),
     )
     first = list(map(inspected, files[:1]))
@@ -75,7 +77,7 @@ def inspect(
 
 
 def _inspect_file(
-    samples: list[Sample], region_size: int | None, audit: bool, describe: Describe | None
+    samples: list[Sample], region_size: int | None, fingerprints: bool, audit: bool, describe: Describe | None
 ) -> tuple[dict[Sample, Inspection], list[str]]:
     """`samples` all have the same path."""
     try:
@@ -84,12 +86,13 @@ def _inspect_file(
         return {}, [str(error)]
     facts = _file_facts(scan, samples[0].path)
     border, marks, mark = {}, None, None
-    if audit and scan.is_volume:
-        # Its edges are where it was cut, and nothing is drawn onto it. The mean of its slices survives their reversal.
-        mark = fingerprint(scan.values[0].mean(axis=0, dtype=np.float32))
-    elif audit:
-        grey = scan.grey()
-        border, marks, mark = _border_statistics(grey), find_marks(scan, grey), fingerprint(grey)
+    if fingerprints or audit:
+        # The mean of a volume's slices survives their reversal.
+        grey = scan.values[0].mean(axis=0, dtype=np.float32) if scan.is_volume else scan.grey()
+        mark = fingerprint(grey)
+        facts = facts._replace(signs=signs_of(mark))
+        if audit and not scan.is_volume:  # whose edges are where it was cut, and onto which nothing is drawn
+            border, marks = _border_statistics(grey), find_marks(scan, grey)
     inspections, problems = {}, []
     for sample in samples:
         try:
@@ -101,7 +104,8 @@ def _inspect_file(
             continue
         statistics = border | ({} if marks is None else _mark_statistics(marks, seen, scan))
         content = content_digest(sample, facts.digest)
-        keep(sample, masked)
+        if sample is samples[0] or sample.mask:  # the regions of one file share its scan
+            keep(sample, masked)
         inspections[sample] = Inspection(content, own, scan.header.tags, statistics, mark, described)
     return inspections, problems
 

@@ -41,7 +41,7 @@ def heat_map(rows: Sequence[ScoreRow]) -> Figure:
 
 
 def speed_chart(rows: Sequence[ScoreRow]) -> Figure:
-    """Each method with its better classifier: accuracy and time side by side, so that no labels collide."""
+    """Each method with its better classifier. The marks are numbered, since names would collide."""
     best: dict[str, ScoreRow] = {}
     for cells in by_entry(rows).values():
         row = cells.get(MEAN) or next(iter(cells.values()))

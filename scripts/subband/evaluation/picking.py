@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from subband.arrays import Array
-from subband.evaluation.metrics import FEWEST_PATIENTS as FEWEST_PATIENTS
 from subband.evaluation.metrics import Estimate, Resampling, Tally, summarise
 
 HEADLINE = "balanced_accuracy"

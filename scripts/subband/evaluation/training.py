@@ -33,11 +33,10 @@ OWN_FOLDS, REFITTED_FOLDS = 5, 3
 
 
 class Rows(NamedTuple):
-    """What is fitted on. A step gets `groups`, `sites` and inner `folds` if its `fit` has parameters of those names."""
+    """What is fitted on. A step gets `groups` and inner `folds` if its `fit` has parameters of those names."""
 
     features: Array
     groups: Array
-    sites: Array
     blocks: tuple[str, ...] = ()  # of each column
 
     @classmethod
@@ -45,7 +44,7 @@ class Rows(NamedTuple):
         cohort = features.cohorts[task.cohort]
         rows = task.rows(cohort)
         matrix, blocks = features.in_blocks(task.cohort, pipeline.features, rows)
-        return cls(matrix, cohort.groups[rows], cohort.sites[rows], blocks)
+        return cls(matrix, cohort.groups[rows], blocks)
 
 
 class Fitted(NamedTuple):
@@ -227,7 +226,7 @@ def _reducers(reduction: Step | None, rows: Rows, folds: Sequence[Fold], problem
 
 def _fit_step(estimator: Any, features: Array, rows: Rows, fold: Fold, seen: Array) -> Any:
     names = _parameters_of(type(estimator).fit)
-    asked: dict[str, Any] = {name: getattr(rows, name)[seen] for name in ("groups", "sites") if name in names}
+    asked: dict[str, Any] = {"groups": rows.groups[seen]} if "groups" in names else {}
     if "folds" in names:
         asked["folds"] = inner_folds(fold.labels[seen], rows.groups[seen], OWN_FOLDS)
     return estimator.fit(features, fold.labels[seen], **asked)

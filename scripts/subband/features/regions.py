@@ -26,7 +26,7 @@ def mask_of(scan: Scan, method: str) -> Array:
 
 def by_part(scan: Scan, describe: Callable[[Scan], Named]) -> Named:
     """Of the whole mask, and then of each of its labels. One that this image lacks has the values of the whole."""
-    found = whole = describe(replace(scan, labels=None))
+    found = whole = describe(scan if scan.labels is None else replace(scan, labels=None))
     if scan.labels is not None:
         for value, name in zip(scan.mask_values, scan.mask_names, strict=True):
             mask = scan.labels == value

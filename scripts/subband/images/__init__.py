@@ -1,1 +1,1 @@
-"""From a file to the grey array that a feature method sees."""
+"""From a file to the scan that a feature method sees."""

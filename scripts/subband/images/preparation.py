@@ -1,6 +1,7 @@
 """The steps between a decoded file and a feature method. Each maps a scan to a scan, and sees that one alone."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pkgutil import resolve_name
 from typing import Literal
 
@@ -126,6 +127,7 @@ def ready_to_filter(scan: Scan) -> Scan:
     return scan if gain == 1 else replace(scan, values=scan.values / gain)
 
 
+@lru_cache
 def sigmas_for(pixel: float, extent: float) -> Array:
     """The four scales of texture: from under a pixel to an eighth of the usual region, an octave or more apart."""
     finest = 0.7 * _finest(pixel, extent)
@@ -190,7 +192,7 @@ def scaled(scan: Scan, window: tuple[float, float] | Literal["image"] | None = N
         return replace(scan, values=np.divide(scan.values, scan.full_scale, dtype=np.float32), full_scale=1)
     values = scan.values.astype(np.float32, copy=False)
     if window is None:
-        return replace(scan, values=values)
+        return scan if values is scan.values else replace(scan, values=values)
     low, high = (values.min(), values.max()) if window == "image" else window
     return replace(scan, values=windowed(values, low, high), full_scale=1, units="")
 
@@ -222,11 +224,11 @@ def resized(scan: Scan, width: int, height: int) -> Scan:
 
 
 def bounding_box(mask: Array, margins: Array | int = 0) -> tuple[slice, slice, slice]:
-    slices = np.flatnonzero(mask.any(axis=(1, 2)))
-    shadow = np.logical_or.reduce(mask[slices[0] : slices[-1] + 1])
-    spans = slices, np.flatnonzero(shadow.any(axis=1)), np.flatnonzero(shadow.any(axis=0))
-    wider = (margins + np.zeros(3, int)).tolist()
-    z, y, x = (slice(max(0, int(span[0]) - by), int(span[-1]) + 1 + by) for span, by in zip(spans, wider, strict=True))
+    (slices,) = mask.any((1, 2)).nonzero()
+    shadow = mask[slices[0] : slices[-1] + 1].any(0)
+    spans = (each.tolist() for each in (slices, *shadow.any(1).nonzero(), *shadow.any(0).nonzero()))
+    wider = [margins] * 3 if isinstance(margins, int) else margins.tolist()
+    z, y, x = (slice(max(0, span[0] - by), span[-1] + 1 + by) for span, by in zip(spans, wider, strict=True))
     return z, y, x
 
 

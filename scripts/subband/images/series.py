@@ -15,6 +15,7 @@ from subband.images.geometry import placed
 from subband.images.pixels import check_size
 from subband.images.scan import Scan, channel_names
 from subband.images.volumes import stacked
+from subband.phrases import listed
 
 UNEVEN = 0.25  # of the step; positions are often rounded
 AS_IMAGES = "To study single slices, list their files in a sheet, or give --slices."
@@ -46,7 +47,7 @@ def arranged(slices: dict[str, Any]) -> tuple[list[str], Array, Array]:
     series = Counter(dataset.get("SeriesInstanceUID") for dataset in slices.values())
     if 1 < len(series) < len(slices):  # some anonymisers give each slice a series of its own
         examples = {dataset.get("SeriesInstanceUID"): Path(path).name for path, dataset in reversed(slices.items())}
-        named = " and ".join(f"{count} files with {examples[uid]}" for uid, count in series.most_common(3))
+        named = listed(f"{count} files with {examples[uid]}" for uid, count in series.most_common(3))
         raise InputError(f"{len(series)} series in one folder: {named}. Give each series a folder of its own.")
     if len({(each.Rows, each.Columns, frame_count(each)) for each in slices.values()}) > 1:
         raise InputError(f"the slices differ in size. Keep those of one volume. {AS_IMAGES}")

@@ -1,5 +1,6 @@
 """What the readers of volumes share."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -34,7 +35,7 @@ def slab_depth(rows: int, columns: int) -> int:
 
 def check_one_volume(extra: Iterable[int]) -> None:
     """`extra` is the size of each axis after the third."""
-    if (count := int(np.prod(list(extra)))) > 1:
+    if (count := math.prod(extra)) > 1:
         raise InputError(
             f"a 4-D file with {count} volumes, such as time points, echoes or layers. "
             "Save the one that you want as a 3-D file."

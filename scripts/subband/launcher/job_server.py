@@ -110,5 +110,6 @@ def _run_job(client: socket.socket) -> int:
 
 
 if __name__ == "__main__":
-    del sys.modules["subband"], sys.modules["subband.workers"], sys.modules["subband.launcher"]  # unless asked for
+    # Unless its `modules` are ours, it then holds libraries alone, and may serve another copy of this package.
+    del sys.modules["subband"], sys.modules["subband.workers"], sys.modules["subband.launcher"]
     _serve(sys.argv[1], sys.argv[2:])

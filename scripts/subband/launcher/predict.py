@@ -8,7 +8,8 @@ from pathlib import Path
 from subband.errors import InputError
 from subband.evaluation.training import cutoffs_of
 from subband.files import model_file
-from subband.report.pages import listed, number
+from subband.phrases import listed
+from subband.report.pages import number
 from subband.report.tables import write_csv
 from subband.studies.model import Model, load_model
 from subband.studies.prediction import by_patient, cohort_for, patients_of, predict

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from subband.arrays import Array
+from subband.transforms.pooling import squash
 
 MOST_ROWS = 1500  # from which a scale is estimated
 WILD = 4  # standard deviations at which a value is cut off
@@ -41,15 +42,6 @@ class RobustScale:
         with np.errstate(over="ignore"):
             centred /= self.spread_
         return squash(centred)
-
-
-def squash(values: Array) -> Array:
-    """In place, the arcsinh of float32 values. NumPy's own takes four times as long on most processors."""
-    sizes = np.minimum(np.abs(values), 1e15)
-    roots = sizes * sizes
-    roots += 1
-    sizes += np.sqrt(roots, out=roots)
-    return np.copysign(np.log(sizes, out=sizes), values, out=values)
 
 
 def kernel(rows: Array, landmarks: Array) -> Array:

@@ -7,7 +7,8 @@ from subband.cohorts.cohort import Cohort
 from subband.datasets.registry import dataset
 from subband.papers import rule
 from subband.papers.verdicts import ClaimRow, ReadingRow
-from subband.report.pages import listed, number
+from subband.phrases import capitalised, listed
+from subband.report.pages import number
 
 
 @dataclass(frozen=True)
@@ -75,4 +76,4 @@ def obstacle(untested: Sequence[ClaimRow]) -> str:
 
 
 def sentences(*texts: str) -> str:
-    return " ".join(f"{text[0].upper()}{text[1:]}." for text in texts)
+    return " ".join(f"{capitalised(text)}." for text in texts)

@@ -20,7 +20,7 @@ LEAST_VARIETY = 6  # the same, with repeated votes discounted
 SURE_SPECTRUM = 0.8  # at which even a regular pattern is a copy
 CLOSE = 0.05  # a distance at which a quarter as many votes are enough
 _HANN = np.hanning(SIDE + 2)[1:-1].astype(np.float32)
-_WINDOW = np.outer(_HANN, _HANN)
+WINDOW = np.outer(_HANN, _HANN)
 _DOUBLED = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])  # from the half-size thumbnail's places to the whole one's
 
 # A warp is a 2 x 3 matrix that takes places (x, y, 1) in the first picture to those in the second.
@@ -65,7 +65,7 @@ def distance(first: Array, second: Array, warp: Array) -> float:
     in_grain = np.dot(*unit(grains))
     if in_grain < LEAST_GRAIN:
         return np.inf
-    window = _WINDOW * blurred(inside.astype(np.float32), 2) ** 4
+    window = WINDOW * blurred(inside.astype(np.float32), 2) ** 4
     centred = (each - each[inside].mean() for each in (first, laid))
     in_spectrum = np.dot(*unit(_signs([cv2.dct(each * window)[:BAND, :BAND].ravel() for each in centred])))
     apart = max(1 - (in_spectrum + in_grain) / 2, 0.01)  # no gap opens between rounding errors

@@ -12,6 +12,7 @@ from subband.patients.candidates import PERSON, PERSON_COLUMN, SERIAL, SOURCE_CO
 from subband.patients.likeness import Likeness, embedded
 from subband.patients.lookalikes import with_look_alikes
 from subband.patients.weighing import MANY, NEARLY, Patients, distinct, fits, handful, inferred, purity, union
+from subband.phrases import listed
 
 HEADER_ID = "PatientID"
 GIVEN, FOLDERS, LOOK_ALIKES = "the given ids", "the patient folders", "look-alikes"
@@ -172,7 +173,7 @@ def _about_merged(table: pd.DataFrame, ids: Candidate, patients: Patients) -> li
     merged = firsts[firsts.duplicated("person", keep=False)]
     if merged.empty:
         return []
-    how = " and ".join(dict.fromkeys(source for source in patients.used if source != ids.source))
+    how = listed(dict.fromkeys(source for source in patients.used if source != ids.source))
     detail = f"{len(merged)} of {ids.source} belong to {merged.person.nunique()} people, going by {how}"
     image, other, *_ = merged.name[merged.person == merged.person.iloc[0]]
     return [Doubt(image, other, f"{detail}, so were kept together")]

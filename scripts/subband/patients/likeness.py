@@ -1,5 +1,6 @@
 """How much more alike than chance the images are that share a value."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from subband.arrays import Array
 from subband.patients.neighbours import unit
+from subband.transforms.pooling import column_scales, standardised
 
 DIMENSIONS = 48
 SAMPLE = 2000  # rows from which the axes are estimated
@@ -15,14 +17,10 @@ WILD = 4  # standard deviations at which a feature is cut off
 
 def embedded(features: Array) -> Array:
     """Principal components of the standardised features, half whitened so that no one trait decides."""
-    sample = np.ma.masked_invalid(features[:: 1 + len(features) // SAMPLE].astype(np.float64))
-    centre, spread = sample.mean(axis=0).filled(0), sample.std(axis=0).filled(0)
-    spread[spread <= 1e-6 * np.abs(centre)] = np.inf
-
-    def standard(rows: Array) -> Array:
-        return np.nan_to_num((rows - centre) / spread).clip(-WILD, WILD).astype(np.float32)
-
-    strengths, axes = _principal(standard(sample.data).astype(np.float64))
+    sample = features[:: 1 + len(features) // SAMPLE]
+    centre, spread = column_scales(sample)
+    standard = partial(standardised, middle=centre, scale=spread, wild=WILD)
+    strengths, axes = _principal(standard(sample).astype(np.float64))
     # In a small cohort the later axes are noise, which whitening would bring forward.
     scale = np.sqrt(strengths.clip(1e-6 + np.median(strengths) / 2))
     axes = (axes / scale).astype(np.float32)

@@ -33,17 +33,11 @@ def nearest(points: Array, owners: Array, count: int) -> tuple[Array, Array]:
 
 
 def components(count: int, first: Array, second: Array) -> Array:
-    """A number for each of `count` items, shared by those that the links connect, and counted in the items' order.
+    """A number for each of `count` items, shared by those that the links connect, and counted in the items' order."""
+    from scipy.sparse import coo_array, csgraph  # slow to import
 
-    SciPy's takes a third of a second to import, in two jobs of every study.
-    """
-    roots = np.arange(count)
-    while (apart := roots[first] != roots[second]).any():
-        first, second = roots[first[apart]], roots[second[apart]]
-        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(higher := roots[roots], roots):
-            roots = higher
-    return np.cumsum(roots == np.arange(count))[roots] - 1
+    links = coo_array((np.ones(len(first), bool), (first, second)), (count, count))
+    return csgraph.connected_components(links, directed=False)[1].astype(int)
 
 
 def _largest(values: Array, count: int) -> tuple[Array, Array]:

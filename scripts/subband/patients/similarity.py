@@ -13,6 +13,7 @@ from subband.arrays import Array
 from subband.patients.alignment import displacement, distance, fitted, squared
 from subband.patients.fingerprint import HARMONICS, RADII, Fingerprint
 from subband.patients.neighbours import components, nearest, unit
+from subband.phrases import listed
 from subband.workers import side_by_side
 
 MATCHES = 4  # for each landmark
@@ -121,7 +122,7 @@ def _change(warp: Array) -> str:
     turned = askew or not plain[0, 0] or (plain[0, 0] < 0 and not mirrored)
     middle_moved = np.abs((warp - plain) @ (32, 32, 1)).max() > 0.7
     cropped = middle_moved or np.abs(np.linalg.norm(linear, axis=0) - 1).max() > 0.02
-    return " and ".join(word for word, so in (("mirrored", mirrored), ("turned", turned), ("cropped", cropped)) if so)
+    return listed(word for word, so in (("mirrored", mirrored), ("turned", turned), ("cropped", cropped)) if so)
 
 
 def _outside_crowds(copies: list[Copy], distances: Array, count: int) -> list[Copy]:

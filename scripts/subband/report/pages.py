@@ -3,7 +3,7 @@
 import base64
 import mimetypes
 import platform
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from math import isfinite
@@ -88,11 +88,6 @@ def number(value: Any, signed: bool = False) -> str:
 def interval(estimate: Sequence[Any], signed: bool = False) -> str:
     value, low, high = (number(each, signed) for each in estimate)
     return value if low == high else f"{value} ({low} to {high})"
-
-
-def listed(phrases: Iterable[str], joint: str = "and") -> str:
-    *others, last = list(phrases) or [""]
-    return f"{', '.join(others)} {joint} {last}" if others else last
 
 
 @cache

@@ -48,12 +48,15 @@ class Checked:
 
 def audit(scores: StudyScores) -> list[Checked]:
     """On a given test split if there is one, since that gives the headline."""
-    checks = [_check(suspect, scores) for suspect in scores.plan.suspects]
+    tallies, resampling = scores.headline_tallies(scores.plan.candidates), scores.headline_resampling
+    area = corrected(tallies, winners(tallies, resampling), "auc", resampling)
+    checks = [_check(suspect, scores, area) for suspect in scores.plan.suspects]
     singly = any(each.accounts_for_score and each.kind == "accident" and each.name != TOGETHER for each in checks)
     return [each for each in checks if each.name != TOGETHER or (each.accounts_for_score and not singly)]
 
 
-def _check(suspect: Suspect, scores: StudyScores) -> Checked:
+def _check(suspect: Suspect, scores: StudyScores, area: Array) -> Checked:
+    """`area` is the headline's AUC, resampled as the suspect's is."""
     headline, resampling = scores.headline, scores.headline_resampling
     tallies = scores.headline_tallies(scores.plan.suspects[suspect])
     picked = winners(tallies, resampling)
@@ -65,11 +68,11 @@ def _check(suspect: Suspect, scores: StudyScores) -> Checked:
     tells = summarise(tallies[picked[0]].metric(HEADLINE, resampling)).low > alone.chance
     if suspect.kind == "hint" or not (tells or suspect.name in ("site", "shape")):
         return checked
-    beyond, lead = _beyond(_strata(suspect, scores), scores), scores.headline_auc[0] - 0.5
+    beyond, lead = _beyond(_strata(suspect, scores), scores), area[0] - 0.5
     left = beyond.score.value - 0.5 if beyond else 0
     p_beyond = headline.p if suspect.name == "site" else np.nan  # the headline's test was within sites
     images_add = beyond is not None and (beyond.beats_chance or p_beyond <= SURE) and left > NEGLIGIBLE * lead
-    gain = summarise(scores.headline_auc - corrected(tallies, picked, "auc", resampling))
+    gain = summarise(area - corrected(tallies, picked, "auc", resampling))
     if suspect.kind == "evidence" and not images_add and gain.low > 0:  # a sharper test, where few cases are alike
         return replace(checked, beyond=beyond, gain=gain)
     is_as_good = alone.score.value - alone.chance >= AS_GOOD * (headline.score.value - headline.chance)

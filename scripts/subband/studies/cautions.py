@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from subband.report.pages import listed, number
+from subband.phrases import capitalised, listed
+from subband.report.pages import number
 from subband.studies.findings import FOREIGN, SEEN
-from subband.studies.wording import Outcome, capitalised
+from subband.studies.wording import Outcome
 
 FEW_PATIENTS = 10
 SAID = ("patient_id", "label_in_column")  # the findings whose details name no file, and are said in full

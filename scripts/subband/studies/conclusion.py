@@ -109,9 +109,9 @@ def conclude(
     plan, results, rows, checks = scores.plan, scores.results, list(scores.rows()), audit(scores)
     tally = results.tally(scores.winner)
     shown, (clinical, clinical_differences) = scores.shown.predictions, against_clinical(scores)
-    best, winner = scores.best(plan.candidates), results.values(scores.winner, HEADLINE)
+    best, winner = scores.best(scores.tallies(plan.candidates), HEADLINE), results.values(scores.winner, HEADLINE)
     by_image = dict(zip(plan.candidates, plan.by_image, strict=False))
-    leaky = scores.best(plan.by_image) if by_image else best
+    leaky = scores.best(scores.tallies(plan.by_image), HEADLINE) if by_image else best
     other_sites = left_out = None
     for site in (each for each in checks if each.name == "site"):
         if site.beyond:
@@ -123,7 +123,7 @@ def conclude(
             rows.append(scores.row("best", "best", LEAVE_SITE_OUT, "auc", area, left_out))
     has_marks = any(each.name == MARKS and each.is_shortcut for each in checks)
     conclusion = Conclusion(
-        winner=int(scores.picked[0]),
+        winner=plan.candidates.index(scores.winner),
         cross_validated=scores.cross_validated,
         held_out=scores.headline if scores.held_out else None,
         looks=looks,

@@ -7,7 +7,7 @@ import numpy as np
 from subband.arrays import Array
 from subband.cohorts.cohort import FEATURE, LEFT_OUT, Cohort, Finding
 from subband.errors import InputError, refuse
-from subband.report.pages import listed
+from subband.phrases import listed
 from subband.studies.findings import FOREIGN, SEEN
 from subband.studies.model import Model
 from subband.studies.prediction import check_kind, size_warning, unlike_training

@@ -8,13 +8,14 @@ import pandas as pd
 
 from subband.arrays import Array
 from subband.cohorts.cohort import FILE, HEADER, Cohort
+from subband.transforms.pooling import column_scales, standardised
 
 MOST_ROWS = 1000  # from which the features' spread is estimated
 MOST_AXES = 48
 FOLDS = 5
 # Past the distance that 98 in 100 held-out training images stay under, with more room where they were few.
 ROOM, ROOM_IF_FEW = 1.15, 6
-WILD = 5  # standard deviations at which a feature is cut off, so that no one of them decides
+WILD = 5  # standard deviations at which a feature is cut off
 LEVEL_ROOM = 1.5  # a factor on the training images' contrast
 IS_COLOURED = 0.2
 
@@ -30,10 +31,8 @@ class Spread:
 
     @classmethod
     def of(cls, features: Array) -> "Spread":
-        known = np.ma.masked_invalid(features.astype(np.float64))
-        mean, deviation = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
-        scale = np.maximum(deviation, 1e-4 * np.abs(mean) + 1e-12)
-        standard = _standard(features, mean, scale)
+        mean, scale = column_scales(features)
+        standard = standardised(features, mean, scale, WILD)
         squares, rows = np.linalg.eigh(standard @ standard.T)
         count = min(MOST_AXES, len(features) // 4, features.shape[1] // 2)
         kept = np.argsort(-squares)[:count]
@@ -42,14 +41,10 @@ class Spread:
         return cls(mean, scale, axes, np.append((squares[kept] / len(features)).clip(rest), rest))
 
     def distances(self, features: Array) -> Array:
-        standard = _standard(features, self.mean, self.scale)
+        standard = standardised(features, self.mean, self.scale, WILD)
         along = np.square(standard @ self.axes.T)
         rest = np.square(standard).sum(axis=1) - along.sum(axis=1)
         return np.sqrt((np.column_stack([along, rest.clip(0)]) / self.variances).sum(axis=1) / len(self.mean))
-
-
-def _standard(features: Array, mean: Array, scale: Array) -> Array:
-    return np.nan_to_num((features - mean) / scale).clip(-WILD, WILD).astype(np.float32)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from subband import __version__
 from subband.cohorts.cohort import FEATURE
 from subband.evaluation.experiment import RIDGE
 from subband.features.registry import find
-from subband.report.pages import listed, number
+from subband.phrases import listed
+from subband.report.pages import number
 from subband.studies.audit import explaining
 from subband.studies.explanation import Explanation
 from subband.studies.findings import SEEN

@@ -6,7 +6,8 @@ from math import isfinite
 
 from subband.evaluation.metrics import BRIER
 from subband.evaluation.picking import HEADLINE
-from subband.report.pages import interval, listed, number
+from subband.phrases import listed
+from subband.report.pages import interval, number
 from subband.studies.explanation import Explanation
 from subband.studies.study import LEAVE_SITE_OUT
 from subband.studies.wording import Outcome

@@ -59,14 +59,22 @@ class StudyScores:
         self.task = plan.design.task
         self.cohort = results.cohorts[self.task.cohort]
         self.resampling = results.resampling(self.task.cohort)
-        self.picked = winners([results.tally(each) for each in plan.candidates], self.resampling)
-        self.winner = plan.candidates[self.picked[0]]
+        self._winners = cache(partial(winners, resampling=self.resampling))
+        self.winner = self.winner_of(plan.candidates)
         self._on_test = cache(self._on_test_split)
 
-    def best(self, experiments: Sequence[Experiment]) -> Array:
-        """The resampled score of picking the best of these."""
-        tallies = [self.results.tally(experiment) for experiment in experiments]
-        return corrected(tallies, winners(tallies, self.resampling), HEADLINE, self.resampling)
+    def best(self, tallies: Sequence[Tally], metric: str) -> Array:
+        """In cross-validation, the resampled score of picking the best of these. A saved model was not picked."""
+        if self.plan.is_external:
+            return self._own_values(tallies, metric)
+        picked = self._winners(tuple(tallies))
+        return for_few_patients(corrected(tallies, picked, metric, self.resampling), tallies[0])
+
+    def tallies(self, experiments: Sequence[Experiment]) -> list[Tally]:
+        return list(map(self.results.tally, experiments))
+
+    def winner_of(self, experiments: Sequence[Experiment]) -> Experiment:
+        return experiments[self._winners(tuple(self.tallies(experiments)))[0]]
 
     @cached_property
     def held_out(self) -> Tally | None:
@@ -76,8 +84,8 @@ class StudyScores:
     @cached_property
     def cross_validated(self) -> AgainstChance:
         """Or, of a saved model, on all the rows."""
-        tallies = [self.results.tally(each) for each in self.plan.candidates]
-        judged = against_chance(self._picked_values(self.picked, tallies, HEADLINE), tallies[0])
+        tallies = self.tallies(self.plan.candidates)
+        judged = against_chance(self.best(tallies, HEADLINE), tallies[0])
         if self.plan.is_external:
             return tested(judged, self.plan, self.features, tallies[0].predictions)
         # The final model learns from more patients than a fold's does, so the interval reaches further up.
@@ -103,14 +111,7 @@ class StudyScores:
 
     def headline_values(self, tallies: Sequence[Tally], metric: str) -> Array:
         """Of the best of some `headline_tallies`."""
-        if self.held_out:
-            return self._test_values(tallies, metric)
-        return self._picked_values(winners(tallies, self.resampling), tallies, metric)
-
-    @cached_property
-    def headline_auc(self) -> Array:
-        tallies = self.headline_tallies(self.plan.candidates)
-        return corrected(tallies, winners(tallies, self.headline_resampling), "auc", self.headline_resampling)
+        return (self._test_values if self.held_out else self.best)(tallies, metric)
 
     @property
     def headline_resampling(self) -> Resampling:
@@ -118,10 +119,7 @@ class StudyScores:
 
     def headline_tallies(self, experiments: Sequence[Experiment]) -> list[Tally]:
         """Where the headline is measured: of each in cross-validation, or of the best of them on the test split."""
-        tallies = [self.results.tally(each) for each in experiments]
-        if not self.held_out:
-            return tallies
-        return [self._on_test(experiments[winners(tallies, self.resampling)[0]])]
+        return [self._on_test(self.winner_of(experiments))] if self.held_out else self.tallies(experiments)
 
     def _on_test_split(self, experiment: Experiment) -> Tally:
         """No test image is scored by a model that saw its look-alikes. Those stay out of one of a few fits each."""
@@ -141,20 +139,19 @@ class StudyScores:
 
     def rows(self) -> Iterator[ScoreRow]:
         """scores.csv: the best first, then each method."""
-        plan, tally_of = self.plan, self.results.tally
+        plan = self.plan
         if self.held_out:
             yield from self._rows("best", "best", HELD_OUT, [self.held_out], self._test_values)
         for experiments in filter(None, (plan.candidates, plan.by_image)):
-            tallies = [tally_of(experiment) for experiment in experiments]
-            values = partial(self._picked_values, winners(tallies, self.resampling))
-            yield from self._rows("best", "best", experiments[0].design.protocol.name, tallies, values)
+            protocol = experiments[0].design.protocol.name
+            yield from self._rows("best", "best", protocol, self.tallies(experiments), self.best)
         for experiment in (*plan.candidates, *plan.parts, plan.majority, *plan.by_image):
             names = (
                 experiment.pipeline.method,
                 experiment.pipeline.classifier.name,
                 experiment.design.protocol.name,
             )
-            yield from self._rows(*names, [tally_of(experiment)], self._own_values)
+            yield from self._rows(*names, self.tallies([experiment]), self._own_values)
 
     def differences(self) -> Iterator[DifferenceRow]:
         """differences.csv: every pair of pipelines, on the same folds and resamples."""
@@ -169,11 +166,6 @@ class StudyScores:
             [*self.plan.candidates, *self.plan.parts],
             key=lambda each: (each != self.winner, -self.results.values(each, HEADLINE)[0]),
         )
-
-    def _picked_values(self, picked: Array, tallies: Sequence[Tally], metric: str) -> Array:
-        if self.plan.is_external:
-            return self._own_values(tallies, metric)
-        return for_few_patients(corrected(tallies, picked, metric, self.resampling), tallies[0])
 
     def _own_values(self, tallies: Sequence[Tally], metric: str) -> Array:
         return tallies[0].metric(metric, self.resampling)

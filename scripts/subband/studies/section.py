@@ -12,6 +12,7 @@ from subband.studies.explanation import Explanation
 from subband.studies.gallery import gallery
 from subband.studies.methods_text import methods_paragraph
 from subband.studies.results_text import results_paragraph, what_carries_it
+from subband.studies.subgroups import by_subgroup
 from subband.studies.wording import Outcome
 
 
@@ -40,6 +41,7 @@ def study_section(outcome: Outcome, explanation: Explanation, settings: Settings
         charts=files,
         flow=list(flow(cohort, outcome.conclusion.unchosen, outcome.plan.is_external)),
         described=cohort_table(cohort, study.covariates),
+        subgroups=by_subgroup(outcome.conclusion.subgroups),
         explanation=explanation,
         carried=what_carries_it(explanation),
         methods=methods_paragraph(outcome, explanation),

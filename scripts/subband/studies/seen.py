@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from subband.arrays import Array
 from subband.cohorts.cohort import FILE, HEADER, Cohort
-from subband.models.kernels import squash
 from subband.patients.candidates import without_placeholders
+from subband.patients.signs import orientations, packed
+from subband.transforms.pooling import column_scales, squash
 
 SKETCH = 96  # numbers an image
 # Texture features that change when a picture is saved again, resized or mirrored.
@@ -31,31 +33,30 @@ class Seen:
     projection: Array  # (feature, SKETCH), at random
     sketches: Array
     near: float
+    signs: Array = field(default_factory=lambda: packed([]))  # of the pictures that have any
+    near_in_signs: float = 0
 
     @classmethod
     def of(cls, cohort: Cohort, likeness: Array, names: Sequence[str]) -> "Seen":
         """`likeness` has a row for each training image, and a column for each of the `names`."""
         table, salt = cohort.table[cohort.in_training], cohort.checksum
-        known = np.ma.masked_invalid(likeness[:: 1 + len(likeness) // MOST_MEASURED])
-        mean, deviation = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
-        scale = np.maximum(deviation, 1e-4 * np.abs(mean) + 1e-12).astype(np.float32)
+        mean, scale = (each.astype(np.float32) for each in column_scales(likeness[_thinned(len(likeness))]))
         projection = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (len(names), SKETCH))
         projection[[bool(FICKLE.match(name)) for name in names]] = 0
         sketches, groups = _sketches(likeness, mean, scale, projection), table["group"].to_numpy()
-        some = np.s_[:: 1 + len(sketches) // MOST_MEASURED]
-        strangers = np.where(groups[some, None] != groups, _distances(sketches[some], sketches), np.inf).min(axis=1)
-        # A few columns tell nobody apart.
-        near = NEAR * float(np.quantile(strangers, 0.02)) * min(1, len(names) / 50) ** 4
-        files, ids = _digests(_files(table), salt), _digests(_ids(table, least_images=2), salt)
-        return cls(salt, np.unique(files), np.unique(ids), mean, scale, projection, sketches.astype(np.float16), near)
+        near = _limit(sketches[None], groups) * min(1, len(names) / 50) ** 4  # a few columns tell nobody apart
+        files, ids = (np.unique(_digests(each, salt)) for each in (_files(table), _ids(table, least_images=2)))
+        has_signs, signs = _signs(table)
+        near_in_signs = _limit(orientations(signs), groups[has_signs])
+        return cls(salt, files, ids, mean, scale, projection, sketches.astype(np.float16), near, signs, near_in_signs)
 
     def reasons(self, cohort: Cohort, likeness: Array, by_id: bool) -> pd.Series:
         """For each row, how the training had it or its patient; empty if it did not."""
         table, sketches = cohort.table, _sketches(likeness, self.mean, self.scale, self.projection)
-        pieces, stored = np.array_split(sketches, 1 + len(sketches) // MOST_MEASURED), self.sketches.astype(np.float32)
-        nearest = np.concatenate([_distances(piece, stored).min(axis=1) for piece in pieces])
+        is_alike, (has_signs, signs) = _nearest(sketches[None], self.sketches) < self.near, _signs(table)
+        is_alike[has_signs] |= _nearest(orientations(signs), orientations(self.signs)[0]) < self.near_in_signs
         files, ids = _files(table), _ids(table, least_images=1)
-        found = pd.Series("", table.index).mask(nearest < self.near, ALIKE)
+        found = pd.Series("", table.index).mask(is_alike, ALIKE)
         found[ids.index[np.isin(_digests(ids, self.salt), self.patients) & by_id].unique()] = SAME_PATIENT
         found[files.index[np.isin(_digests(files, self.salt), self.files)]] = SAME_FILE
         of_patient = (found != "").groupby(table["person"]).transform("any") & (table["person"] >= 0)
@@ -87,9 +88,34 @@ def _digests(texts: Iterable[str], salt: str) -> Array:
 
 
 def _sketches(likeness: Array, mean: Array, scale: Array, projection: Array) -> Array:
-    standard = np.nan_to_num(squash(((likeness - mean) / scale).astype(np.float32, copy=False)), copy=False)
+    standard = np.nan_to_num(squash(((likeness - mean) / scale).astype(np.float32)), copy=False)
     return standard @ (projection / np.sqrt(np.float32(np.count_nonzero(projection))))
 
 
-def _distances(some: Array, others: Array) -> Array:
-    return np.sqrt((np.square(some).sum(axis=1)[:, None] + np.square(others).sum(axis=1) - 2 * some @ others.T).clip(0))
+def _signs(table: pd.DataFrame) -> tuple[Array, Array]:
+    """Which rows have signs, and those."""
+    texts = table[FILE + "signs"]
+    return (texts != "").to_numpy(), packed(texts)
+
+
+def _limit(forms: Array, groups: Array) -> float:
+    """The distance below which an image is taken for one of these. `forms` is as for `_nearest`."""
+    some = _thinned(len(groups))
+    strangers = _nearest(forms[:, some], forms[0], groups[some, None] != groups)
+    return NEAR * float(np.quantile(strangers, 0.02)) if len(np.unique(groups)) > 1 else 0
+
+
+def _nearest(forms: Array, known: Array, counts: Array | bool = True) -> Array:
+    """Each image's least distance, in any of its (form, image, number), to a known image that `counts`."""
+    known, least = known.astype(np.float32), np.full(forms.shape[1], np.inf)
+    lengths = np.square(known).sum(axis=1)
+    for form, start in product(forms, range(0, len(least), MOST_MEASURED)):
+        rows = form[start : start + MOST_MEASURED].astype(np.float32)
+        squares = np.square(rows).sum(axis=1) + (lengths - 2 * rows @ known.T).min(axis=1, where=counts, initial=np.inf)
+        least[start : start + len(rows)] = np.minimum(least[start : start + len(rows)], squares)
+    return np.sqrt(least.clip(0))
+
+
+def _thinned(count: int) -> slice:
+    """To fewer than MOST_MEASURED."""
+    return np.s_[:: 1 + count // MOST_MEASURED]

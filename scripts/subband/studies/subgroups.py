@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -55,6 +55,12 @@ def _cells(
             if classes > 1 or metric in SHOWN[2:]:
                 estimate = summarise(tally.metric(metric, resampling))
                 yield metric, *estimate, len(rows), len(np.unique(groups[rows])), classes
+
+
+def by_subgroup(rows: Sequence[SubgroupRow]) -> list[dict[str, SubgroupRow]]:
+    """For each line of the report's table, its rows by metric."""
+    lines = groupby(rows, key=lambda row: (row.column, row.subgroup, row.protocol))
+    return [{row.metric: row for row in line} for _, line in lines]
 
 
 def against_clinical(scores: StudyScores) -> tuple[list[ScoreRow], list[DifferenceRow]]:

@@ -8,7 +8,8 @@ from subband.evaluation.metrics import FEWEST_PATIENTS
 from subband.evaluation.picking import AgainstChance
 from subband.evaluation.significance import LEVEL
 from subband.patients.finding import FOLDERS, GIVEN, LOOK_ALIKES
-from subband.report.pages import interval, listed, number
+from subband.phrases import capitalised, listed
+from subband.report.pages import interval, number
 from subband.studies.audit import Checked, explaining
 from subband.studies.conclusion import Conclusion
 from subband.studies.covariates import covariate_columns, title_of
@@ -235,10 +236,6 @@ class Outcome:
                 f"{which}, so {how}. If one person gave several unlike {self.noun}, the score may be too high."
             )
         return " ".join(sentences)
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _alone(checks: list[Checked]) -> str:

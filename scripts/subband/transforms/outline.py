@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from subband.arrays import Array
@@ -90,18 +89,12 @@ def _faces(mask: Array, spacing: Array) -> tuple[Array, Array, Array]:
 
 def _hull(points: Array) -> tuple[float, float, float]:
     """The diameter, size and surface of the convex hull of points around 0."""
-    if points.shape[1] == 2:  # spares a study of pictures the import of SciPy
-        rows = cv2.convexHull(np.ascontiguousarray(points, np.float32), returnPoints=False)
-        corners = points[rows.ravel().astype(int)]
-        (y, x), (down, across) = corners.T, (np.roll(corners, 1, axis=0) - corners).T
-        size, surface = abs(x @ down - y @ across) / 2, np.hypot(down, across).sum()
-    else:
-        from scipy.spatial import ConvexHull
+    from scipy.spatial import ConvexHull  # slow to import
 
-        hull = ConvexHull(points, qhull_options="QJ")  # a nudge of 1e-11 is quicker than merging flat faces
-        corners, size, surface = points[np.bincount(hull.simplices.ravel()).nonzero()], hull.volume, hull.area
+    hull = ConvexHull(points, qhull_options="QJ")  # a nudge of 1e-11 is quicker than merging flat faces
+    corners = points[np.bincount(hull.simplices.ravel()).nonzero()]
     squares = np.vecdot(corners, corners)
-    return math.sqrt((squares[:, None] + squares - 2 * corners @ corners.T).max()), size, surface
+    return math.sqrt((squares[:, None] + squares - 2 * corners @ corners.T).max()), hull.volume, hull.area
 
 
 def _surfaces(mask: Array, spacing: Array, radius: float) -> list[float]:

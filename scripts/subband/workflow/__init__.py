@@ -1,1 +1,1 @@
-"""What the Snakefile and the scripts share: paths, plans, staleness and job sizes."""
+"""What the Snakefile and the scripts share: keys, job sizes, inputs and failures."""

@@ -46,7 +46,7 @@ def fetch_dataset(
         return Availability(name, dataset_state(folder), str(error), remedy), {}
     availability = Availability(name, dataset_state(folder))
     every = [sample for samples in listed.values() for sample in samples]
-    known = dict(zip(every, inspect(every, audit=True), strict=True))  # cohorts share files
+    known = dict(zip(every, inspect(every, fingerprints=True), strict=True))  # cohorts share files
     tables_of = {
         name: grouped(check_listing(Listing(each), reframed=False, known=known)[0]).cohort.kept.table
         for name, each in listed.items()

@@ -9,8 +9,9 @@ from subband.papers.declaration import Exhibit, preparation
 from subband.papers.findings import Findings, obstacle, sentences
 from subband.papers.measurements import Measurements
 from subband.papers.wavelet_histogram import COHORTS, GAINS, PUBLISHED_SIZES, SORENSEN_2010, TEST_SHARES, beats, grid
+from subband.phrases import listed
 from subband.report.drawing import Figure, pictures
-from subband.report.pages import listed, number
+from subband.report.pages import number
 from subband.transforms.wavelets import approximations
 
 
