@@ -12,8 +12,8 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 
 import cv2
@@ -51,6 +51,8 @@ ROWS = {
 }
 VOLUME_METHODS = ("texture", "surroundings", "shape")
 PEER, PICTOLOGICS = Path(__file__).with_name("peer_study.py"), "pictologics at 1 mm, with eight wavelet bands"
+SIDES = ("release", "ours")
+TURNS, LONG = 3, 60  # a command that takes more seconds than that is run once
 LAUNCH = "import sys; from subband.launcher.cli import main; sys.exit(main())"
 
 
@@ -72,6 +74,14 @@ def rows(options: Namespace, scratch: Path) -> Iterator[Row]:
     studied: dict[str, Race] = {}
     for method, cohort, _ in map(ROWS.__getitem__, options.rows):
         yield from getattr(studied.setdefault(cohort, Race(options, cohort, scratch / cohort)), method)()
+
+
+def quickest(*commands: Callable[[], Measured]) -> list[float]:
+    """The least time of each. They take turns, since a shared machine's speed drifts from minute to minute."""
+    turns = [[command().seconds for command in commands]]
+    while len(turns) < TURNS and max(turns[0]) < LONG:
+        turns.append([command().seconds for command in commands])
+    return list(map(min, zip(*turns, strict=True)))
 
 
 class Race:
@@ -122,8 +132,9 @@ class Race:
         yield f"a volume's features, reading included: {self.cohort}", PICTOLOGICS, theirs / count, ours / count, 2
 
     def peer_study(self) -> Iterator[Row]:
-        theirs = measure(self.options.peer_python, PEER, "study", self.sheet(), self.options.cores, code=PEER.parent)
-        yield self._cold_study, f"{PICTOLOGICS}, and scikit-learn", theirs.seconds, self._run("ours").seconds, 2
+        command = (self.options.peer_python, PEER, "study", self.sheet(), self.options.cores)
+        seconds = quickest(partial(measure, *command, code=PEER.parent), partial(self._run, "ours"))
+        yield self._cold_study, f"{PICTOLOGICS}, and scikit-learn", *seconds, 2
 
     def study(self) -> Iterator[Row]:
         yield self._cold_study, "the release", *self._studies, 2
@@ -132,13 +143,13 @@ class Race:
         """Each side with the model of its own study."""
         assert self._studies
         for count, target in ((1, 1), (len(self.table), 2)):
-            seconds = [min(self._predict(side, count).seconds for _ in range(3)) for side in ("release", "ours")]
+            seconds = quickest(*(partial(self._predict, side, count) for side in SIDES))
             yield f"predict, on {count} of {self.cohort}", "the release", *seconds, target
 
     def papers(self) -> Iterator[Row]:
         config = ["offline=True", f"data_dir={self.options.data_dir.absolute()}"]
         arguments = ("workflow", "all", "--cores", self.options.cores, "--config", *config)
-        yield "all, cold", "the release", *(self._subband(side, *arguments).seconds for side in ("release", "ours")), 1
+        yield "all, cold", "the release", *(self._subband(side, *arguments).seconds for side in SIDES), 1
 
     @property
     def _cold_study(self) -> str:
@@ -146,9 +157,10 @@ class Race:
 
     @cached_property
     def _studies(self) -> list[float]:
-        return [self._run(side).seconds for side in ("release", "ours")]
+        return quickest(*(partial(self._run, side) for side in SIDES))
 
     def _run(self, side: str) -> Measured:
+        shutil.rmtree(self.folder / side, ignore_errors=True)
         return self._subband(side, "run", self.sheet(), "--out", self.folder / side, "--cores", self.options.cores)
 
     def _predict(self, side: str, count: int) -> Measured:
