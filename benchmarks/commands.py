@@ -12,6 +12,7 @@ from cohort import write_cohort
 from features import Row
 from subband.papers.planning import PAPERS
 from subband.report.tables import read_csv
+from subband.workers import ONE_THREAD
 
 CORES = "2"
 SUBBAND = str(Path(sys.executable).with_name("subband"))
@@ -24,9 +25,14 @@ class Measured(NamedTuple):
     printed: str
 
 
-def measure(*command: object, cwd: Path | None = None, code: Path = TESTS) -> Measured:
-    """`code` is a folder of modules that come before the installed ones."""
-    start, environment = time.perf_counter(), os.environ | {"PYTHONPATH": str(code), "OMP_NUM_THREADS": "1"}
+def measure(*command: object, cwd: Path | None = None, code: Path = TESTS, is_ours: bool = True) -> Measured:
+    """`code` is a folder of modules that come before the installed ones.
+
+    A baseline's libraries are told to use one thread in each process. Ours must see to that themselves.
+    """
+    environment = {name: value for name, value in os.environ.items() if "THREADS" not in name}
+    environment |= {"PYTHONPATH": str(code)} | ({} if is_ours else ONE_THREAD)
+    start = time.perf_counter()
     with subprocess.Popen(
         list(map(str, command)), cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     ) as process:
@@ -45,9 +51,8 @@ def against_plain(scratch: Path) -> Iterator[Row]:
     for width, height in ((256, 256), (480, 560)):
         images, out = write_cohort(scratch / f"images{width}", 1000, width, height), scratch / f"out{width}"
         ours = run(images, out, "--features", "all", "--classifiers", "logistic,svm")
-        theirs = measure(
-            sys.executable, Path(__file__).with_name("plain_study.py"), images, out / "predictions.csv", CORES
-        )
+        plain = Path(__file__).with_name("plain_study.py")
+        theirs = measure(sys.executable, plain, images, out / "predictions.csv", CORES, is_ours=False)
         _require_same_scores(out, theirs.printed)
         yield (
             f"a cold study of all methods, 1000 images of {width} x {height}",

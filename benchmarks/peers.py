@@ -133,7 +133,7 @@ class Race:
 
     def peer_study(self) -> Iterator[Row]:
         command = (self.options.peer_python, PEER, "study", self.sheet(), self.options.cores)
-        seconds = quickest(partial(measure, *command, code=PEER.parent), partial(self._run, "ours"))
+        seconds = quickest(partial(measure, *command, code=PEER.parent, is_ours=False), partial(self._run, "ours"))
         yield self._cold_study, f"{PICTOLOGICS}, and scikit-learn", *seconds, 2
 
     def study(self) -> Iterator[Row]:
@@ -181,4 +181,5 @@ class Race:
     def _subband(self, side: str, *arguments: object) -> Measured:
         """Both sides run on this Python and its libraries."""
         (cwd := self.folder / f"{side}.work").mkdir(exist_ok=True)
-        return measure(sys.executable, "-c", LAUNCH, *arguments, cwd=cwd, code=self._installed(side) / "scripts")
+        code = self._installed(side) / "scripts"
+        return measure(sys.executable, "-c", LAUNCH, *arguments, cwd=cwd, code=code, is_ours=side == "ours")

@@ -11,6 +11,11 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 JOB_SERVER = "SUBBAND_JOB_SERVER"  # names the folder of its socket; see launcher/job_server.py
+# Work is spread over processes. A library's own threads would crowd them, and OpenMP's would hang a fork.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
+    "1",
+)
 _inherited: list[Callable[[int], Any]] = []  # in a forked worker, what it is to do
 
 
@@ -26,9 +31,8 @@ def importing() -> Iterator[None]:
 
 
 def tune_workers() -> None:
-    """Affects the processes that are started from now on."""
-    # Snakemake limits the other libraries' threads, but not OpenCV's.
-    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+    """Affects the libraries that are imported, and the processes that are started, from now on."""
+    os.environ.update(ONE_THREAD)
     # Or glibc hands each large array back to the kernel, which takes a sixth of a job's time.
     os.environ.setdefault("MALLOC_MMAP_MAX_", "0")
     os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(512 * 2**20))

@@ -1,7 +1,9 @@
 import gzip
+from pathlib import Path
 
 import nibabel
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK
 import tifffile
@@ -261,3 +263,13 @@ def test_a_nifti_file_that_was_compressed_in_parts(tmp_path, put):
     whole = write(tmp_path / "a.nii", CT).read_bytes()
     for cut in (400, len(whole) // 2, len(whole)):
         assert_is_the_ct(decode(put("a.nii.gz", gzip.compress(whole[:cut]) + gzip.compress(whole[cut:]))))
+
+
+@pytest.mark.parametrize("mark", [b",", b"x", b"\\"])
+def test_a_contour_with_a_stray_character_is_refused(tmp_path, mark):
+    write_series(tmp_path / "s")
+    dataset = pydicom.dcmread(path := write_rtstruct(tmp_path / "rs", {"a": [BOX]}))
+    numbers = dataset.ROIContourSequence[0].ContourSequence[0].get_item("ContourData").value
+    Path(path).write_bytes(Path(path).read_bytes().replace(numbers, numbers.replace(b".", mark, 1)))
+    with pytest.raises(InputError, match="damaged"):
+        read_scan(tmp_path / "s", path)

@@ -22,3 +22,15 @@ def test_workers_end_with_a_job_that_is_killed():
         assert (seconds, worker != job.pid) == (0, sys.platform == "linux")
         job.kill()
         job.communicate(timeout=30)  # the pipe stays open as long as any worker lives
+
+
+def test_the_command_gives_each_library_one_thread(tmp_path):
+    """With one for each core in each worker, `predict` takes six times as long."""
+    script = """
+import threadpoolctl
+from subband.launcher.cli import main
+main(["predict", "absent", "absent", "--out", "labels.csv"])
+print({each["num_threads"] for each in threadpoolctl.threadpool_info()})
+"""
+    plain = {name: value for name, value in ENVIRONMENT.items() if "THREADS" not in name}
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=plain, text=True) == "{1}\n"

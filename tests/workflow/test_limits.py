@@ -140,8 +140,8 @@ def test_the_lowest_limit_on_memory_holds(tmp_path, monkeypatch, groups, files, 
 def test_local_jobs_share_the_allocation(monkeypatch):
     monkeypatch.setattr(os, "environ", {"SLURM_MEM_PER_NODE": "1000"})
     given, settings = {}, SimpleNamespace(nodes=None, cores=64)
-    startup.prepare_jobs(
-        SimpleNamespace(resource_settings=settings, global_resources=given, register_resource=given.__setitem__)
-    )
+    workflow = SimpleNamespace(resource_settings=settings, global_resources=given, is_main_process=False)
+    workflow.register_resource = given.__setitem__
+    startup.prepare_jobs(workflow)
     assert given == {"mem_mb": 838, "_cores": 2}
     assert os.environ[job_status.PYTHON] == sys.executable

@@ -149,10 +149,11 @@ def _spacing(dataset: Any, is_volume: bool) -> Triple | None:
 
 def written(dataset: Any, keyword: str) -> bytes:
     """An element as the file spells it. To make objects of its values takes pydicom ten times as long."""
-    value = getattr(dataset.get_item(keyword), "value", None)
-    if isinstance(value, bytes):
-        return value.strip(b"\0 ")
-    return "\\".join(map(str, np.ravel([] if value is None else value))).encode()  # it has been converted already
+    element = dataset.get_item(keyword)
+    if element is not None and isinstance(element.value, bytes) and element.VR in (None, "DS", "IS", "UI", "UN"):
+        return element.value.strip(b"\0 ")
+    value = dataset.get(keyword)  # it has been converted already, or is no text
+    return "\\".join(map(str, np.ravel([] if value is None else value))).encode()
 
 
 def _numbers(dataset: Any, keyword: str, count: int) -> Array | None:

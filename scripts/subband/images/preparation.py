@@ -225,7 +225,7 @@ def resized(scan: Scan, width: int, height: int) -> Scan:
 
 def bounding_box(mask: Array, margins: Array | int = 0) -> tuple[slice, slice, slice]:
     (slices,) = mask.any((1, 2)).nonzero()
-    shadow = mask[slices[0] : slices[-1] + 1].any(0)
+    shadow = np.logical_or.reduce(mask[slices[0] : slices[-1] + 1])
     spans = (each.tolist() for each in (slices, *shadow.any(1).nonzero(), *shadow.any(0).nonzero()))
     wider = [margins] * 3 if isinstance(margins, int) else margins.tolist()
     z, y, x = (slice(max(0, span[0] - by), span[-1] + 1 + by) for span, by in zip(spans, wider, strict=True))

@@ -62,7 +62,8 @@ def _outlines(contours: list[Any]) -> list[Array]:
     import pandas as pd
 
     texts = [written(each, "ContourData") for each in contours]
-    numbers = pd.read_csv(BytesIO(b"\\".join(texts)), header=None, dtype=float, lineterminator="\\")[0].to_numpy()
+    column = pd.read_csv(BytesIO(b"\\".join(texts)), sep="\t", lineterminator="\\", header=None, dtype=float)
+    numbers = column.to_numpy().ravel()
     ends = np.cumsum([1 + text.count(b"\\") for text in texts])
     if len(numbers) != ends[-1] or not np.isfinite(numbers).all():
         raise OSError("a contour lacks some of its numbers")

@@ -11,7 +11,7 @@ from textwrap import fill
 from subband import __version__
 from subband.errors import InputError
 from subband.features.names import METHODS
-from subband.workers import importing
+from subband.workers import importing, tune_workers
 from subband.workflow.failures import MARK, explain
 
 OVERVIEW = """examples:
@@ -40,6 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = argparse.Namespace(command="workflow", arguments=arguments[1:])
     else:
         options = build_parser().parse_args(arguments or ["--help"], argparse.Namespace(arguments=arguments))
+    tune_workers()
     try:
         with importing():
             command = import_module(f"subband.launcher.{options.command.replace('evaluate', 'run')}")

@@ -52,7 +52,6 @@ def serving(modules: Sequence[str]) -> Iterator[dict[str, str]]:
             [sys.executable, "-P", "-m", __name__, folder, *modules],
             stdin=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
         ) as server,
     ):
         try:

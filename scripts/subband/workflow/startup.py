@@ -13,7 +13,7 @@ from subband.images.kept import start_keeping
 from subband.settings import Settings, check_config
 from subband.studies.options import Study, read_study
 from subband.studies.study import StudyAnalysis
-from subband.workers import JOB_SERVER, tune_workers
+from subband.workers import JOB_SERVER, ONE_THREAD, tune_workers
 from subband.workflow import job_status
 from subband.workflow.failures import MARK
 from subband.workflow.memory import memory_limit
@@ -43,12 +43,16 @@ def read_config(config: Mapping[str, Any]) -> tuple[Settings, dict[str, StudyAna
 
 
 def prepare_jobs(workflow: Any) -> None:
+    from snakemake.shell import shell
+
     is_local = workflow.resource_settings.nodes is None
     # A clone's jobs, too, must prefer its code to an installed copy.
     folders = [PACKAGE.parent] * (PACKAGE.parent == WORKFLOW / "scripts")
     folders += [PACKAGE / "launcher/handover"] * (is_local and JOB_SERVER in os.environ)
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get("PYTHONPATH")]))
     tune_workers()
+    # Snakemake would give each library all of a job's threads.
+    shell.prefix(f"set -euo pipefail; export {' '.join(map('='.join, ONE_THREAD.items()))}; ")
     os.environ[job_status.PYTHON] = sys.executable
     if is_local and workflow.is_main_process:
         start_keeping(memory_limit())
