@@ -224,7 +224,7 @@ def resized(scan: Scan, width: int, height: int) -> Scan:
 
 
 def bounding_box(mask: Array, margins: Array | int = 0) -> tuple[slice, slice, slice]:
-    (slices,) = mask.any((1, 2)).nonzero()
+    (slices,) = np.logical_or.reduce(mask, (1, 2)).nonzero()
     shadow = np.logical_or.reduce(mask[slices[0] : slices[-1] + 1])
     spans = (each.tolist() for each in (slices, *shadow.any(1).nonzero(), *shadow.any(0).nonzero()))
     wider = [margins] * 3 if isinstance(margins, int) else margins.tolist()
