@@ -20,14 +20,16 @@ _inherited: list[Callable[[int], Any]] = []  # in a forked worker, what it is to
 
 
 @contextmanager
-def importing() -> Iterator[None]:
-    """Libraries load a fifth faster if no garbage is sought among them: neither now, nor later in a fork."""
-    gc.disable()
+def seldom_collecting() -> Iterator[None]:
+    """Seeking garbage among the libraries' objects takes a fifth of their import, and most of Python's exit."""
+    usual = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(10_000)
     try:
         yield
     finally:
         gc.freeze()
-        gc.enable()
+        gc.set_threshold(*usual)
 
 
 def tune_workers() -> None:

@@ -100,7 +100,9 @@ def _enclosed(outlines: list[Array], shape: tuple[int, ...]) -> Array:
     (y, x), (dy, dx) = start[edge].T, (end - start)[edge].T
     crossings = np.zeros((shape[0], shape[1] + 1), bool)
     np.logical_xor.at(crossings, (row, np.clip(np.ceil(x + (row - y) * dx / dy), 0, shape[1]).astype(int)), True)
-    return np.logical_xor.accumulate(crossings, axis=1)[:, :-1]
+    crossed = crossings[low.min() : high.max()]
+    np.logical_xor.accumulate(crossed, axis=1, out=crossed)
+    return crossings[:, :-1]
 
 
 def _segments(dataset: Any, scan: Scan, label: Label) -> tuple[Array, Names]:

@@ -11,7 +11,7 @@ from textwrap import fill
 from subband import __version__
 from subband.errors import InputError
 from subband.features.names import METHODS
-from subband.workers import importing, tune_workers
+from subband.workers import seldom_collecting, tune_workers
 from subband.workflow.failures import MARK, explain
 
 OVERVIEW = """examples:
@@ -42,9 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = build_parser().parse_args(arguments or ["--help"], argparse.Namespace(arguments=arguments))
     tune_workers()
     try:
-        with importing():
-            command = import_module(f"subband.launcher.{options.command.replace('evaluate', 'run')}")
-        return command.main(options)
+        with seldom_collecting():
+            return import_module(f"subband.launcher.{options.command.replace('evaluate', 'run')}").main(options)
     except (InputError, OSError) as error:
         print(MARK + explain(error), file=sys.stderr)
         return 1

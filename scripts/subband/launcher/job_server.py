@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 
-from subband.workers import JOB_SERVER, importing, tune_workers
+from subband.workers import JOB_SERVER, seldom_collecting, tune_workers
 
 # In the order in which jobs need them. Not skops: its one job runs beside the report's, which takes as long.
 LIBRARIES = [
@@ -65,7 +65,7 @@ def _serve(folder: str, modules: list[str]) -> None:
     with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as server:
         server.bind(f"{folder}/{Path('/proc/self/ns/mnt').stat().st_ino}")
         server.listen()
-        while sys.stdin not in (ready := select.select([server, sys.stdin], [], [], 0 if modules else 1)[0]):
+        while sys.stdin not in (ready := select.select([server, sys.stdin], [], [], 0 if modules else 0.05)[0]):
             if ready:
                 with server.accept()[0] as client:
                     if not os.fork():
@@ -74,7 +74,7 @@ def _serve(folder: str, modules: list[str]) -> None:
                             client.send(str(_run_job(client)).encode())
                         os._exit(0)
             elif modules:
-                with importing():
+                with seldom_collecting():
                     import_module(modules.pop(0))
             with suppress(ChildProcessError):
                 while os.waitpid(-1, os.WNOHANG)[0]:

@@ -13,7 +13,6 @@ from subband.report.pages import number
 from subband.report.tables import write_csv
 from subband.studies.model import Model, load_model
 from subband.studies.prediction import by_patient, cohort_for, patients_of, predict
-from subband.workers import importing
 
 
 def main(options: Namespace) -> int:
@@ -22,8 +21,7 @@ def main(options: Namespace) -> int:
         raise InputError(f"{out}: the predictions are a CSV file, so end its name in .csv")
     if out.exists() and not _holds_only_predictions(out):
         raise InputError(f"{out} exists, and holds more than earlier predictions. Give --out another file.")
-    with importing():
-        model = load_model(model_file(options.model), options.plugin)
+    model = load_model(model_file(options.model), options.plugin)
     cohort, remarks = cohort_for(model, options.images, options.cores, options.patient_pattern or "")
     patients = patients_of(cohort) if options.per_patient else None
     table = predict(model, cohort)

@@ -8,7 +8,7 @@ from pathlib import Path
 from subband.errors import InputError
 from subband.files import WORKFLOW
 from subband.locking import exclusive
-from subband.workers import importing
+from subband.workers import seldom_collecting
 
 
 def snakemake(lock: int | None) -> list[str]:
@@ -35,7 +35,8 @@ def locked(folder: Path, unlocking: bool = False) -> Iterator[int | None]:
 
 
 if __name__ == "__main__":
-    with importing():
-        from snakemake.cli import main
     sys.argv[0] = "subband workflow"  # for its help
-    main()
+    with seldom_collecting():
+        from snakemake.cli import main
+
+        main()

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
+from subband.workers import seldom_collecting
 from subband.workflow.failures import reported
 
 
@@ -22,5 +23,5 @@ class Job(Protocol):
 def current_job() -> Iterator[Job]:
     """Snakemake defines `snakemake` in the script that it runs."""
     snakemake = sys.modules["__main__"].snakemake
-    with reported(Path(snakemake.log[0])):
+    with reported(Path(snakemake.log[0])), seldom_collecting():
         yield snakemake
