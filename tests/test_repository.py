@@ -23,8 +23,9 @@ def test_the_pinned_and_the_conda_versions_lie_in_the_stated_ranges():
     project = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]
     ranges = {each.name.lower(): each.specifier for each in map(Requirement, project["dependencies"])}
     constraints = (WORKFLOW / "envs/constraints.txt").read_text().lower().replace("_", "-")
-    pins = dict(re.findall(r"(\S+)==(\S+)", constraints))
-    assert [name for name, allowed in ranges.items() if pins[name] not in allowed or "==" in str(allowed)] == []
+    pins = re.findall(r"(\S+)==([\w.]+)", constraints)
+    assert [name for name, allowed in ranges.items() if name not in dict(pins) or "==" in str(allowed)] == []
+    assert [(name, pin) for name, pin in pins if name in ranges and pin not in ranges[name]] == []
     environment = yaml.safe_load((WORKFLOW / "envs/subband.yaml").read_text())
     *from_conda, _, from_pip = environment["dependencies"]
     conda = dict(re.split(" =+", line) for line in [*from_conda, *from_pip["pip"]])
