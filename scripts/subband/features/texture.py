@@ -117,7 +117,7 @@ def _grey_levels(levels: Pyramid) -> Named:
         ("foreground_", foreground[:: 1 + foreground.size // MOST_SAMPLES]),
     ):
         middle, deviation = mean_and_deviation(values)
-        grey = levels.zero + levels.unit * np.append(percentiles(values, GREY_PERCENTS), middle)
+        grey = levels.zero + levels.unit * np.concatenate([percentiles(values, GREY_PERCENTS), [middle]])
         found |= named(part, GREY_NAMES, np.append(grey, np.log(levels.unit * deviation + 1e-6)))
     return found | {"foreground_share": np.count_nonzero(outline) / outline.size}
 
