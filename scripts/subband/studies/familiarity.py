@@ -38,7 +38,7 @@ class Spread:
         kept = np.argsort(-squares)[:count]
         axes = rows[:, kept].T @ standard / np.sqrt(squares[kept, None].clip(1e-9))
         rest = max((squares.sum() - squares[kept].sum()) / (features.shape[1] - count) / len(features), 1e-3)
-        return cls(mean, scale, axes, np.append((squares[kept] / len(features)).clip(rest), rest))
+        return cls(mean, scale, axes, np.concatenate([(squares[kept] / len(features)).clip(rest), [rest]]))
 
     def distances(self, features: Array) -> Array:
         standard = standardised(features, self.mean, self.scale, WILD)
