@@ -35,9 +35,9 @@ docs/rules.svg: .venv Snakefile $(wildcard rules/*)
 
 .venv: .venv/installed
 
-# A file of its own, so that an install that was cut short is done again.
+# A file of its own, so that an install that was cut short is done again. An environment keeps its first Python.
 .venv/installed: pyproject.toml envs/constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Subband needs Python 3.11 or newer: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	$(PYTHON) -m venv .venv
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --constraint envs/constraints.txt --editable ".[dev]"
 	touch $@
